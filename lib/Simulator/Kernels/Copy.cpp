@@ -1,0 +1,161 @@
+//===- Copy.cpp - Copies between views ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Copy.h"
+
+#include "CopyKernels.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+using namespace npu::kernels;
+
+namespace {
+
+/// The loops of a copy, from the innermost out. Those past `rank` run once.
+struct Nest {
+  /// Orders the loops as the destination does, and fuses all that it can.
+  Nest(const View &to, const View &from, const PerLoop &extents);
+
+  CopyLoop *begin() { return loops.data(); }
+  CopyLoop *end() { return begin() + rank; }
+
+  void dropInnermost() {
+    std::copy(begin() + 1, end(), begin());
+    loops[--rank] = {};
+  }
+
+  void run(CopyKernel kernel, std::byte *to, const std::byte *from,
+           int64_t zeroPoint, unsigned depth) const;
+
+  std::array<CopyLoop, kNumLoops> loops;
+  unsigned rank = 0;
+};
+
+} // namespace
+
+/// A row with fewer elements costs more to start than to copy.
+constexpr int64_t kMinRowExtent = 8;
+
+Nest::Nest(const View &to, const View &from, const PerLoop &extents) {
+  std::array<CopyLoop, kNumLoops> sorted;
+  CopyLoop *last = sorted.data();
+  for (unsigned loop = 0; loop < kNumLoops; ++loop)
+    if (extents[loop] > 1)
+      *last++ = {extents[loop], to.strides[loop], from.strides[loop]};
+  std::sort(sorted.data(), last, [](const CopyLoop &a, const CopyLoop &b) {
+    return std::abs(a.toStride) < std::abs(b.toStride);
+  });
+
+  auto continues = [](const CopyLoop &outer, const CopyLoop &inner) {
+    return outer.toStride == inner.extent * inner.toStride &&
+           outer.fromStride == inner.extent * inner.fromStride;
+  };
+  for (const CopyLoop *loop = sorted.data(); loop != last; ++loop) {
+    if (rank > 0 && continues(*loop, loops[rank - 1]))
+      loops[rank - 1].extent *= loop->extent;
+    else
+      loops[rank++] = *loop;
+  }
+}
+
+/// Runs the innermost `depth` loops.
+void Nest::run(CopyKernel kernel, std::byte *to, const std::byte *from,
+               int64_t zeroPoint, unsigned depth) const {
+  if (depth <= 2)
+    return kernel(to, from, loops[0], loops[1], zeroPoint);
+  const CopyLoop &loop = loops[depth - 1];
+  for (int64_t i = 0; i < loop.extent; ++i)
+    run(kernel, to + i * loop.toStride, from + i * loop.fromStride, zeroPoint,
+        depth - 1);
+}
+
+/// Returns a loop, other than the innermost, along which the source is
+/// contiguous, or null.
+static CopyLoop *findSourceRow(Nest &nest, int64_t elementBytes) {
+  for (CopyLoop &loop : nest)
+    if (&loop != nest.begin() && loop.fromStride == elementBytes)
+      return &loop;
+  return nullptr;
+}
+
+/// Arranges `nest` for a kernel that copies element by element, and returns it.
+static CopyKernel prepareConvert(Nest &nest, npu_type to, npu_type from) {
+  if (nest.loops[0].extent < kMinRowExtent)
+    std::iter_swap(nest.begin(),
+                   std::max_element(nest.begin(), nest.end(),
+                                    [](const CopyLoop &a, const CopyLoop &b) {
+                                      return a.extent < b.extent;
+                                    }));
+  return getConvertKernel(to, from);
+}
+
+/// Arranges `nest` for the best kernel that only moves bits, and returns it.
+static CopyKernel prepareMove(Nest &nest, int64_t elementBytes) {
+  const CopyLoop &inner = nest.loops[0];
+  auto innerFillsWord = [&] {
+    return inner.toStride == elementBytes && inner.extent * elementBytes == 4;
+  };
+  if (innerFillsWord() && inner.fromStride == elementBytes) {
+    nest.dropInnermost();
+    elementBytes = 4;
+  }
+
+  if (CopyLoop *row = findSourceRow(nest, elementBytes)) {
+    bool canInterleave = innerFillsWord() && row->toStride == 4;
+    bool canTranspose =
+        elementBytes == 4 && inner.toStride == 4 &&
+        std::min(inner.extent, row->extent) >= kMinTransposeExtent;
+    if (canInterleave || canTranspose) {
+      std::swap(nest.loops[1], *row);
+      return canTranspose ? getTransposeKernel()
+                          : getInterleaveKernel(elementBytes);
+    }
+  }
+
+  npu_type type = elementBytes == 1   ? NPU_TYPE_I8
+                  : elementBytes == 2 ? NPU_TYPE_I16
+                  : elementBytes == 4 ? NPU_TYPE_I32
+                                      : NPU_TYPE_I64;
+  return prepareConvert(nest, type, type);
+}
+
+static void copyInOnePass(Nest nest, const View &to, const View &from,
+                          int64_t zeroPoint) {
+  CopyKernel kernel = isVerbatim(to.type, from.type, zeroPoint)
+                          ? prepareMove(nest, getSizeBytes(to.type))
+                          : prepareConvert(nest, to.type, from.type);
+  nest.run(kernel, to.data, from.data, zeroPoint, nest.rank);
+}
+
+bool npu::kernels::isVerbatim(npu_type to, npu_type from, int64_t zeroPoint) {
+  if (isFloat(to))
+    return to == from;
+  return getSizeBytes(to) == getSizeBytes(from) && zeroPoint == 0;
+}
+
+void npu::kernels::copy(const View &to, const View &from,
+                        const PerLoop &extents, int64_t zeroPoint,
+                        Buffer &scratch) {
+  Nest nest(to, from, extents);
+  int64_t fromBytes = getSizeBytes(from.type);
+  const CopyLoop &inner = nest.loops[0];
+  bool reorders = inner.fromStride == fromBytes
+                      ? nest.rank > 1 && inner.extent < kMinRowExtent
+                      : findSourceRow(nest, fromBytes) != nullptr;
+  if (!reorders || isVerbatim(to.type, from.type, zeroPoint))
+    return copyInOnePass(nest, to, from, zeroPoint);
+
+  // No kernel both converts and reorders with vectors, so take two passes.
+  // Words are the quickest to reorder.
+  bool reorderFirst = fromBytes == 4;
+  View middle = reorderFirst ? scratch.allocate(from.type, extents, to)
+                             : scratch.allocate(to.type, extents, from);
+  copyInOnePass(Nest(middle, from, extents), middle, from,
+                reorderFirst ? 0 : zeroPoint);
+  copyInOnePass(Nest(to, middle, extents), to, middle,
+                reorderFirst ? zeroPoint : 0);
+}

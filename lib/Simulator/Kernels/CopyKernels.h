@@ -1,0 +1,41 @@
+//===- CopyKernels.h - The inner loops of a copy --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_LIB_SIMULATOR_KERNELS_COPYKERNELS_H
+#define NPU_LIB_SIMULATOR_KERNELS_COPYKERNELS_H
+
+#include "View.h"
+
+namespace npu::kernels {
+
+struct CopyLoop {
+  int64_t extent = 1;
+  int64_t toStride = 0;
+  int64_t fromStride = 0;
+};
+
+/// Runs the two innermost loops of a copy. The two sides do not overlap.
+using CopyKernel = void (*)(std::byte *to, const std::byte *from,
+                            CopyLoop inner, CopyLoop outer, int64_t zeroPoint);
+
+/// Returns the kernel that converts elements, at any strides. Both types are
+/// integers, or both are floats and one is f32.
+CopyKernel getConvertKernel(npu_type to, npu_type from);
+
+/// The least extent of either loop of a transposition.
+constexpr int64_t kMinTransposeExtent = 4;
+
+/// Returns the kernel that moves 32-bit words from a source that is contiguous
+/// along the outer loop to a destination that is contiguous along the inner.
+CopyKernel getTransposeKernel();
+
+/// Returns the like for elements of 1 or 2 bytes, where the inner loop fills
+/// one word and the destination is contiguous along both loops.
+CopyKernel getInterleaveKernel(int64_t elementBytes);
+
+} // namespace npu::kernels
+
+#endif // NPU_LIB_SIMULATOR_KERNELS_COPYKERNELS_H

@@ -1,0 +1,285 @@
+//===- Staging.cpp - Operands in the form that kernels take ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Staging.h"
+
+#include "Copy.h"
+#include "Float16.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+using namespace npu::kernels;
+
+/// Returns the extents of `loops`, with 1 for every other loop.
+static PerLoop selectExtents(const Problem &problem,
+                             std::initializer_list<unsigned> loops) {
+  PerLoop extents = kUnitExtents;
+  for (unsigned loop : loops)
+    extents[loop] = problem.extents[loop];
+  return extents;
+}
+
+static PerLoop getOutputExtents(const Problem &problem) {
+  return selectExtents(problem, {NPU_LOOP_N, NPU_LOOP_D, NPU_LOOP_H, NPU_LOOP_W,
+                                 NPU_LOOP_G, NPU_LOOP_F});
+}
+
+/// Returns a view that has the low bytes of `bits` at every index.
+static View splat(uint64_t &bits, npu_type type) {
+  return {reinterpret_cast<std::byte *>(&bits), type};
+}
+
+//===----------------------------------------------------------------------===//
+// Packs of channels
+//===----------------------------------------------------------------------===//
+
+/// Splits C into packs, the last of which may be partly empty.
+static PerLoop packExtents(PerLoop extents, const Encoding &encoding) {
+  extents[kLoopPack] = encoding.channelsPerLane;
+  extents[NPU_LOOP_C] = divideCeil(extents[NPU_LOOP_C], extents[kLoopPack]);
+  return extents;
+}
+
+static View packView(View view, const Encoding &encoding) {
+  view.strides[kLoopPack] = view.strides[NPU_LOOP_C];
+  view.strides[NPU_LOOP_C] *= encoding.channelsPerLane;
+  return view;
+}
+
+/// Returns whether a kernel can use `view` where it is.
+static bool hasForm(const View &view, const PerLoop &extents,
+                    const Encoding &encoding, unsigned laneLoop) {
+  return encoding.channelsPerLane == 1 &&
+         isVerbatim(encoding.type, view.type, encoding.zeroPoint) &&
+         (extents[laneLoop] == 1 || view.isContiguousAlong(laneLoop));
+}
+
+/// Copies into the packed view `to`. `from` and `extents` are not packed.
+void Stager::copyChannels(View to, View from, PerLoop extents,
+                          const Encoding &encoding) {
+  int64_t numPacks = extents[NPU_LOOP_C] / encoding.channelsPerLane;
+  int64_t remainder = extents[NPU_LOOP_C] % encoding.channelsPerLane;
+  from = packView(from, encoding);
+  auto copyPacks = [&](int64_t count, int64_t channels) {
+    extents[NPU_LOOP_C] = count;
+    extents[kLoopPack] = channels;
+    copy(to, from, extents, encoding.zeroPoint, scratch);
+  };
+  if (numPacks > 0)
+    copyPacks(numPacks, encoding.channelsPerLane);
+  if (remainder > 0) {
+    to.advance(NPU_LOOP_C, numPacks);
+    from.advance(NPU_LOOP_C, numPacks);
+    copyPacks(1, remainder);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Input
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+/// The staged rows of one axis. Output `o` and kernel position `k` read staged
+/// row `o * outputStep + k * kernelStep`.
+struct AxisLayout {
+  AxisLayout(const Problem &problem, const Plan &plan, unsigned axis);
+
+  int64_t numRows, outputStep, kernelStep;
+  /// Whether each kernel position has rows of its own. Otherwise the staged
+  /// rows are all those from the first window to the last.
+  bool isUnrolled;
+};
+
+} // namespace
+
+AxisLayout::AxisLayout(const Problem &problem, const Plan &plan,
+                       unsigned axis) {
+  int64_t outputs = problem.extents[getOutputLoop(axis)];
+  int64_t positions = problem.extents[getKernelLoop(axis)];
+  outputStep = problem.command.axes[axis].stride;
+  kernelStep = problem.command.axes[axis].dilation;
+  numRows = (outputs - 1) * outputStep + (positions - 1) * kernelStep + 1;
+
+  // Unrolling skips the rows that no window reads, and makes lanes adjacent.
+  isUnrolled = outputs * positions < numRows || outputStep < 0 ||
+               kernelStep < 0 ||
+               (plan.laneLoop == getOutputLoop(axis) && outputStep != 1);
+  if (isUnrolled) {
+    numRows = outputs * positions;
+    outputStep = 1;
+    kernelStep = outputs;
+  }
+}
+
+/// Appends the runs among the `count` rows `first + i * step`, which are staged
+/// from `stagedRow` on. Returns how many of those rows are not padding.
+static int64_t appendRuns(std::vector<Stager::Run> &runs, const npu_axis &axis,
+                          int64_t stagedRow, int64_t first, int64_t step,
+                          int64_t count) {
+  int64_t numStored = 0;
+  for (int64_t i = 0; i < count;) {
+    int64_t row = first + i * step;
+    auto countWithin = [&](int64_t distance) {
+      return step > 0 ? std::min(count - i, divideCeil(distance, step)) : 1;
+    };
+    if (row < 0 || row >= axis.input_extent) {
+      ++i;
+      continue;
+    }
+    int64_t storedRow = row;
+    int64_t length = countWithin(axis.input_extent - row);
+    if (axis.ring_rows != 0) {
+      storedRow = (axis.ring_start + row) % axis.ring_rows;
+      length = std::min(length, countWithin(axis.ring_rows - storedRow));
+    }
+    runs.push_back({stagedRow + i, storedRow, step, length});
+    numStored += length;
+    i += length;
+  }
+  return numStored;
+}
+
+/// Finds the runs of one axis. Returns whether any staged row is padding.
+static bool findRuns(std::vector<Stager::Run> &runs, const Problem &problem,
+                     unsigned axis, const AxisLayout &layout) {
+  const npu_axis &window = problem.command.axes[axis];
+  int64_t first = problem.firstRows[axis];
+  runs.clear();
+  if (!layout.isUnrolled)
+    return appendRuns(runs, window, 0, first, 1, layout.numRows) <
+           layout.numRows;
+
+  int64_t outputs = problem.extents[getOutputLoop(axis)];
+  int64_t numStored = 0;
+  for (int64_t k = 0; k < problem.extents[getKernelLoop(axis)]; ++k)
+    numStored +=
+        appendRuns(runs, window, k * outputs, first + k * window.dilation,
+                   window.stride, outputs);
+  return numStored < layout.numRows;
+}
+
+double Stager::countInputElements(const Problem &problem, const Plan &plan) {
+  double count = 1;
+  for (unsigned loop : {NPU_LOOP_N, NPU_LOOP_G, NPU_LOOP_C})
+    count *= problem.extents[loop];
+  for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis)
+    count *= AxisLayout(problem, plan, axis).numRows;
+  return count;
+}
+
+View Stager::stageInput(const Problem &problem, const Plan &plan) {
+  AxisLayout layouts[] = {
+      {problem, plan, 0}, {problem, plan, 1}, {problem, plan, 2}};
+  PerLoop extents =
+      selectExtents(problem, {NPU_LOOP_N, NPU_LOOP_G, NPU_LOOP_C});
+  bool hasPadding = false;
+  for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis) {
+    extents[getOutputLoop(axis)] = layouts[axis].numRows;
+    hasPadding |= findRuns(runs[axis], problem, axis, layouts[axis]);
+  }
+
+  PerLoop packed = packExtents(extents, plan.input);
+  View staged =
+      input.allocate(plan.input.type, packed,
+                     packView(problem.input, plan.input), plan.laneLoop);
+  // One long fill is quicker than one for each face of the box.
+  if (uint64_t padBits = problem.command.pad_bits; hasPadding)
+    copy(staged, splat(padBits, problem.input.type), packed,
+         plan.input.zeroPoint, scratch);
+
+  auto copyBox = [&](const std::array<Run, NPU_NUM_AXES> &box) {
+    View to = staged, from = problem.input;
+    for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis) {
+      unsigned loop = getOutputLoop(axis);
+      to.advance(loop, box[axis].stagedRow);
+      from.advance(loop, box[axis].storedRow);
+      from.strides[loop] *= box[axis].storedStep;
+      extents[loop] = box[axis].count;
+    }
+    copyChannels(to, from, extents, plan.input);
+  };
+  for (const Run &depth : runs[0])
+    for (const Run &height : runs[1])
+      for (const Run &width : runs[2])
+        copyBox({depth, height, width});
+
+  for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis) {
+    int64_t rowBytes = staged.strides[getOutputLoop(axis)];
+    staged.strides[getOutputLoop(axis)] = rowBytes * layouts[axis].outputStep;
+    staged.strides[getKernelLoop(axis)] = rowBytes * layouts[axis].kernelStep;
+  }
+  return staged;
+}
+
+//===----------------------------------------------------------------------===//
+// Filter, init and output
+//===----------------------------------------------------------------------===//
+
+View Stager::stage(const View &source, PerLoop extents,
+                   const Encoding &encoding, unsigned laneLoop,
+                   Buffer &buffer) {
+  if (hasForm(source, extents, encoding, laneLoop))
+    return source;
+
+  // What is broadcast stays so, except across lanes and within them.
+  for (unsigned loop = 0; loop < kNumLoops; ++loop)
+    if (source.strides[loop] == 0 && loop != laneLoop && loop != NPU_LOOP_C)
+      extents[loop] = 1;
+  PerLoop packed = packExtents(extents, encoding);
+  View staged = buffer.allocate(encoding.type, packed,
+                                packView(source, encoding), laneLoop);
+  // Zeros in the filter cancel whatever the input has past its last channel.
+  if (uint64_t zero = 0; extents[NPU_LOOP_C] % encoding.channelsPerLane != 0)
+    copy(staged, splat(zero, encoding.type), packed, 0, scratch);
+  copyChannels(staged, source, extents, encoding);
+  return staged;
+}
+
+View Stager::stageFilter(const Problem &problem, const Plan &plan) {
+  if (!problem.hasFilter())
+    return {};
+  PerLoop extents =
+      selectExtents(problem, {NPU_LOOP_G, NPU_LOOP_F, NPU_LOOP_T, NPU_LOOP_R,
+                              NPU_LOOP_S, NPU_LOOP_C});
+  return stage(problem.filter, extents, plan.filter, plan.laneLoop, filter);
+}
+
+static uint64_t getIdentityBits(uint32_t operation, npu_type type) {
+  uint64_t signBit = uint64_t{1} << (8 * getSizeBytes(type) - 1);
+  if (operation == NPU_MATRIX_POOL_MAX)
+    return isFloat(type) ? signBit | kF32Infinity : signBit;
+  if (operation == NPU_MATRIX_POOL_MIN)
+    return isFloat(type) ? kF32Infinity : signBit - 1;
+  return 0;
+}
+
+View Stager::stageInit(const Problem &problem, const Plan &plan) {
+  if (problem.init.type != NPU_TYPE_NONE)
+    return stage(problem.init, getOutputExtents(problem), plan.accumulator,
+                 plan.laneLoop, init);
+
+  npu_type type = plan.accumulator.type;
+  uint64_t identity = getIdentityBits(problem.command.operation, type);
+  PerLoop extents = selectExtents(problem, {plan.laneLoop});
+  View staged = init.allocate(type, extents, {});
+  copy(staged, splat(identity, type), extents, 0, scratch);
+  return staged;
+}
+
+View Stager::stageOutput(const Problem &problem, const Plan &plan) {
+  PerLoop extents = getOutputExtents(problem);
+  if (hasForm(problem.output, extents, plan.accumulator, plan.laneLoop))
+    return problem.output;
+  return output.allocate(plan.accumulator.type, extents, problem.output,
+                         plan.laneLoop);
+}
+
+void Stager::finishOutput(const Problem &problem, const View &sums) {
+  if (sums.data != problem.output.data)
+    copy(problem.output, sums, getOutputExtents(problem), 0, scratch);
+}

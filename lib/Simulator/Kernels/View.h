@@ -1,0 +1,100 @@
+//===- View.h - Strided views and their storage ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_LIB_SIMULATOR_KERNELS_VIEW_H
+#define NPU_LIB_SIMULATOR_KERNELS_VIEW_H
+
+#include "npu/Machine/Commands.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+namespace npu::kernels {
+
+/// One loop more than a command has. Where an instruction multiplies several
+/// channels in each lane, this loop runs over those, and C over their packs.
+constexpr unsigned kLoopPack = NPU_NUM_LOOPS;
+constexpr unsigned kNumLoops = NPU_NUM_LOOPS + 1;
+constexpr unsigned kNoLoop = kNumLoops;
+
+using PerLoop = std::array<int64_t, kNumLoops>;
+
+/// The extents of a single element.
+constexpr PerLoop kUnitExtents = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+
+constexpr int64_t divideCeil(int64_t numerator, int64_t denominator) {
+  return (numerator + denominator - 1) / denominator;
+}
+
+constexpr bool isFloat(npu_type type) {
+  return type == NPU_TYPE_F16 || type == NPU_TYPE_BF16 || type == NPU_TYPE_F32;
+}
+
+constexpr int64_t getSizeBytes(npu_type type) {
+  switch (type) {
+  case NPU_TYPE_NONE:
+    return 0;
+  case NPU_TYPE_I8:
+  case NPU_TYPE_U8:
+    return 1;
+  case NPU_TYPE_I16:
+  case NPU_TYPE_U16:
+  case NPU_TYPE_F16:
+  case NPU_TYPE_BF16:
+    return 2;
+  case NPU_TYPE_I32:
+  case NPU_TYPE_F32:
+    return 4;
+  case NPU_TYPE_I64:
+    return 8;
+  }
+  return 0;
+}
+
+template <typename T>
+T readAs(const void *address) {
+  T value;
+  std::memcpy(&value, address, sizeof(T));
+  return value;
+}
+
+/// Elements in memory, with a stride in bytes for each loop.
+struct View {
+  std::byte *data = nullptr;
+  npu_type type = NPU_TYPE_NONE;
+  PerLoop strides = {};
+
+  /// Moves the origin `steps` iterations along `loop`.
+  void advance(unsigned loop, int64_t steps) { data += steps * strides[loop]; }
+
+  bool isContiguousAlong(unsigned loop) const {
+    return strides[loop] == getSizeBytes(type);
+  }
+};
+
+/// Scratch memory for one view at a time.
+class Buffer {
+public:
+  /// Returns a dense view of unspecified elements, which may be overread like
+  /// an operand. Its innermost loops are the pack and `laneLoop`. The others
+  /// nest as they do in `like`, so that a copy between the two has long runs.
+  /// Loops of extent 1 get stride 0.
+  View allocate(npu_type type, const PerLoop &extents, const View &like,
+                unsigned laneLoop = kNoLoop);
+
+private:
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+  std::vector<CacheLine> lines;
+};
+
+} // namespace npu::kernels
+
+#endif // NPU_LIB_SIMULATOR_KERNELS_VIEW_H
