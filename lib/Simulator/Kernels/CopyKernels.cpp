@@ -34,8 +34,10 @@ HWY_INLINE void convertRows(std::byte *HWY_RESTRICT to,
                             CopyLoop outer, int64_t zeroPoint) {
   for (int64_t row = 0; row < outer.extent; ++row) {
     for (int64_t i = 0; i < inner.extent; ++i) {
-      auto value = static_cast<To>(
-          readAs<From>(from + row * outer.fromStride + i * inner.fromStride));
+      const std::byte *source =
+          from + row * outer.fromStride + i * inner.fromStride;
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number.
+      auto value = static_cast<To>(readAs<From>(source));
       if constexpr (std::is_integral_v<To>)
         value -= static_cast<To>(zeroPoint);
       std::memcpy(to + row * outer.toStride + i * inner.toStride, &value,

@@ -32,7 +32,7 @@ constexpr int64_t kMinTransposeExtent = 4;
 /// along the outer loop to a destination that is contiguous along the inner.
 CopyKernel getTransposeKernel();
 
-/// Returns the like for elements of 1 or 2 bytes, where the inner loop fills
+/// Returns its counterpart for 1 or 2 bytes, where the inner loop fills
 /// one word and the destination is contiguous along both loops.
 CopyKernel getInterleaveKernel(int64_t elementBytes);
 
