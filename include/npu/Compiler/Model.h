@@ -1,0 +1,67 @@
+//===- Model.h - A program, compiled and ready to run ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_COMPILER_MODEL_H
+#define NPU_COMPILER_MODEL_H
+
+#include "npu/Compiler/Pipeline.h"
+#include "npu/Compiler/Tensor.h"
+#include "npu/Dialect/NPU.h"
+#include "npu/Runtime/Runtime.h"
+#include "npu/Simulator/Simulator.h"
+
+namespace mlir {
+class ExecutionEngine;
+} // namespace mlir
+
+namespace npu {
+
+/// A compiled program on a software NPU of its own. Whatever fails has emitted
+/// an error through the context, which must outlive the model.
+class Model {
+public:
+  /// Compiles a module that `buildPreparation`'s passes have left. Without
+  /// `computesValues` no code is generated, and it can only be timed.
+  static std::unique_ptr<Model>
+  compile(mlir::OwningOpRef<mlir::ModuleOp> prepared,
+          const PipelineOptions &options, bool computesValues = true);
+  ~Model();
+
+  /// The types of the arguments and results, as the source declared them.
+  mlir::FunctionType getSignature() const { return signature; }
+  mlir::Location getLoc() const { return loc; }
+  llvm::ArrayRef<LayerInfoAttr> getLayers() const { return layers; }
+
+  mlir::FailureOr<std::vector<Tensor>> run(llvm::ArrayRef<Tensor> arguments);
+  /// Checks and times the commands without executing them.
+  mlir::LogicalResult runDry();
+
+  /// The record of the last run.
+  const Timeline &getTimeline() const { return simulator.getTimeline(); }
+
+private:
+  explicit Model(mlir::OwningOpRef<mlir::ModuleOp> module);
+
+  mlir::LogicalResult load(bool computesValues);
+  mlir::LogicalResult checkStatus(npu_status status) const;
+
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  mlir::Location loc;
+  mlir::FunctionType signature;
+  llvm::SmallVector<LayerInfoAttr> layers;
+  llvm::SmallVector<mlir::Location> sources;
+  const npu_table *table = nullptr;
+
+  std::unique_ptr<mlir::ExecutionEngine> engine;
+  /// Takes a pointer to each argument of the program, and one to its status.
+  void (*entry)(void **) = nullptr;
+  std::vector<char> scratch;
+  Simulator simulator;
+};
+
+} // namespace npu
+
+#endif // NPU_COMPILER_MODEL_H

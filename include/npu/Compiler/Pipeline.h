@@ -1,0 +1,60 @@
+//===- Pipeline.h - From tensors to the LLVM dialect ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_COMPILER_PIPELINE_H
+#define NPU_COMPILER_PIPELINE_H
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace npu {
+
+struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
+  Option<std::string> target{
+      *this, "target", llvm::cl::desc("A built-in target or a JSON file")};
+  Option<std::string> entry{
+      *this, "entry",
+      llvm::cl::desc("The function to compile, if several are public")};
+  ListOption<std::string> inputShapes{
+      *this, "input-shapes", llvm::cl::desc("The shape of each argument")};
+  Option<std::string> tile{*this, "tile",
+                           llvm::cl::desc("Tile sizes for every convolution")};
+  Option<unsigned> buffers{*this, "buffers",
+                           llvm::cl::desc("The slots of every streamed buffer"),
+                           llvm::cl::init(0)};
+  Option<unsigned> maxChain{*this, "max-chain",
+                            llvm::cl::desc("The longest descriptor chain"),
+                            llvm::cl::init(0)};
+  Option<bool> fuse{*this, "fuse",
+                    llvm::cl::desc("Keep tensors in SRAM between layers"),
+                    llvm::cl::init(true)};
+  Option<bool> hostFallback{
+      *this, "host-fallback",
+      llvm::cl::desc("Run on the host what the NPU cannot"),
+      llvm::cl::init(true)};
+};
+
+/// Adds the dialects and interfaces that the pipeline and its input need.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Makes every pass, and `npu-pipeline`, available by name.
+void registerPasses();
+
+/// Adds the whole pipeline to a pass manager for modules. Its input may be at
+/// any stage: a pass skips what is already done.
+void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
+
+/// Its first two parts. The first leaves the reference for results, and the
+/// second the command table. `addLLVMLowering` is the third.
+void buildPreparation(mlir::OpPassManager &passes,
+                      const PipelineOptions &options);
+void buildScheduling(mlir::OpPassManager &passes,
+                     const PipelineOptions &options);
+
+} // namespace npu
+
+#endif // NPU_COMPILER_PIPELINE_H

@@ -1,0 +1,33 @@
+//===- HostCode.h - Upstream ops as code for the host ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_CONVERSION_HOSTCODE_H
+#define NPU_CONVERSION_HOSTCODE_H
+
+#include "npu/Dialect/MemoryMap.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace npu {
+
+/// Creates an `npu_host_function` that runs a copy of `body`. It reads the
+/// tensors or scalars that the body takes from `inputs`, and writes those that
+/// its terminator has to `outputs`.
+mlir::func::FuncOp createHostFunction(mlir::OpBuilder &builder,
+                                      mlir::Location loc, llvm::StringRef name,
+                                      mlir::Block &body,
+                                      llvm::ArrayRef<Address> inputs,
+                                      llvm::ArrayRef<Address> outputs);
+
+/// Adds upstream's plain lowering of a module of such functions, and of
+/// kernels, to the LLVM dialect. Transcendentals become polynomials, or with
+/// `useLibm` calls of the C library.
+void addLLVMLowering(mlir::OpPassManager &passes, bool useLibm = false);
+
+} // namespace npu
+
+#endif // NPU_CONVERSION_HOSTCODE_H

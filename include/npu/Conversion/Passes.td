@@ -1,0 +1,51 @@
+//===- Passes.td - The passes into and out of npu -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_CONVERSION_PASSES_TD
+#define NPU_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertLinalgToNPUPass : Pass<"convert-linalg-to-npu", "::mlir::func::FuncOp"> {
+  let summary = "Turns ops on tensors into layers on buffers";
+  let description = [{
+    Recognises convolutions, pools and matrix products by their indexing maps
+    and their bodies, whatever their names, and absorbs their padding, bias and
+    zero points. Elementwise ops and reductions become vector commands, in the
+    same layer where they follow one of those. Slices, reshapes, broadcasts and
+    transposes become views. Any other op becomes an `npu.host`, with a remark
+    that says why.
+  }];
+  let options = [
+    Option<"hostFallback", "host-fallback", "bool", "true", "If false, an op that needs the host is an error">
+  ];
+  let dependentDialects = ["::npu::NPUDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def ConvertNPUToRuntimePass : Pass<"convert-npu-to-runtime", "::mlir::ModuleOp"> {
+  let summary = "Turns a flat program into a table and a call of the runtime";
+  let description = [{
+    The commands become one constant table, and the constants one block of bytes.
+    Each vector body becomes a vectorised kernel, and each host op a function of
+    upstream ops. The program becomes an LLVM function that takes a driver, the
+    scratch area, the arguments and the results, and returns an `npu_status`.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def ExpandMathPass : Pass<"npu-expand-math"> {
+  let summary = "Replaces transcendentals with polynomials";
+  let description = [{
+    The C library's functions differ between hosts in their last bits, and a
+    polynomial does not. Functions of f64 are left to the library.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
+#endif // NPU_CONVERSION_PASSES_TD

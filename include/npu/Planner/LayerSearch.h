@@ -1,0 +1,44 @@
+//===- LayerSearch.h - Finds the best plan for one layer ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_PLANNER_LAYERSEARCH_H
+#define NPU_PLANNER_LAYERSEARCH_H
+
+#include "npu/Planner/CostModel.h"
+
+namespace npu {
+
+/// Tile sizes that the user sets for every convolution; 0 is the whole extent.
+struct FixedTile {
+  int64_t height = 0;
+  int64_t width = 0;
+  int64_t inputChannels = 0;
+  int64_t outputChannels = 0;
+};
+
+/// The choices that the user takes from the planner.
+struct PlanOptions {
+  bool isSerial() const { return slots == 1; }
+
+  std::optional<FixedTile> tile;
+  /// Of every streamed buffer, or 0.
+  int64_t slots = 0;
+  bool fuse = true;
+};
+
+struct PlannedLayer {
+  LayerPlan plan;
+  LayerCost cost;
+};
+
+/// Searches tile sizes, loop orders and stagings for a plan whose buffers fit
+/// in `budgetBytes`. If none does, returns the one that needs least.
+PlannedLayer planLayer(const Layer &layer, int64_t budgetBytes,
+                       const PlanOptions &options, const Target &target);
+
+} // namespace npu
+
+#endif // NPU_PLANNER_LAYERSEARCH_H

@@ -1,0 +1,56 @@
+//===- Plan.h - The decisions of the planner ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_PLANNER_PLAN_H
+#define NPU_PLANNER_PLAN_H
+
+// Loops are named by the letters of the ops' dimensions, so that a plan reads
+// the same in the IR as here.
+
+#include <cstdint>
+#include <vector>
+
+namespace npu {
+
+/// A loop of a layer that is cut into tiles of `size`.
+struct TiledLoop {
+  char letter;
+  int64_t size;
+
+  bool operator==(const TiledLoop &other) const {
+    return letter == other.letter && size == other.size;
+  }
+};
+
+/// How an operand of a layer passes through SRAM. Its buffer holds one tile of
+/// the loops down to `loop`, and the whole of those inside.
+struct Staging {
+  static constexpr char kOutside = 0;
+
+  /// The loop at each step of which it is loaded or stored, or `kOutside`.
+  char loop = kOutside;
+  /// 0 if the operand needs no buffer of its own.
+  int64_t slots = 0;
+  /// The slots are one ring of rows, and a step loads only those that the step
+  /// before did not.
+  bool keepsHalo = false;
+
+  bool operator==(const Staging &other) const {
+    return loop == other.loop && slots == other.slots &&
+           keepsHalo == other.keepsHalo;
+  }
+};
+
+struct LayerPlan {
+  /// From the outside in, reductions last. Other loops are not cut.
+  std::vector<TiledLoop> loops;
+  /// One for each operand of the layer.
+  std::vector<Staging> stagings;
+};
+
+} // namespace npu
+
+#endif // NPU_PLANNER_PLAN_H

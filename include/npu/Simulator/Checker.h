@@ -1,0 +1,89 @@
+//===- Checker.h - Enforces the rules of the machine ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_SIMULATOR_CHECKER_H
+#define NPU_SIMULATOR_CHECKER_H
+
+#include "npu/Machine/Access.h"
+#include "npu/Machine/Target.h"
+#include "npu/Runtime/Driver.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace npu {
+
+/// A broken rule. Sources are those of the commands' headers.
+struct Fault {
+  std::string message;
+  uint32_t source = 0;
+  /// For a race: what the earlier command does, and its source.
+  std::string otherMessage;
+  uint32_t otherSource = 0;
+};
+
+/// Follows one run in program order, and finds the first command that breaks a
+/// rule. It knows nothing of time: two commands are ordered only if queues,
+/// dependencies and waits order them under every timing.
+class Checker {
+public:
+  using Result = std::optional<Fault>;
+
+  Checker(const Target &target, const npu_job &job);
+
+  Result checkChain(const npu_descriptor *chain, uint32_t count);
+  Result check(const npu_matrix_command &command);
+  Result check(const npu_vector_command &command);
+  Result checkWait(const npu_header &header);
+  void drain();
+
+private:
+  /// For each queue, a number of its commands.
+  using Counts = std::array<uint32_t, NPU_NUM_QUEUES>;
+
+  struct Command {
+    /// What has certainly ended once this command has.
+    Counts ended;
+    uint32_t source;
+  };
+
+  /// The last accesses to the bytes from a key of `History` to the next.
+  struct Stretch {
+    /// The last writer is the `writer`th command of its queue, or none if 0.
+    uint32_t writerQueue = 0;
+    uint32_t writer = 0;
+    /// The last command of each queue that has read since.
+    Counts readers{};
+  };
+  using History = std::map<int64_t, Stretch>;
+
+  template <typename CommandT>
+  Result checkCommand(npu_queue queue, const CommandT &command);
+  Result checkDependencies(const npu_header &header) const;
+  Result checkBounds(const Access &access, uint32_t source) const;
+  Result checkAliasing(uint32_t source) const;
+  /// Records `access` by the newest command of `queue`.
+  Result record(const Access &access, npu_queue queue, const Counts &before);
+  /// Adds to `known` all that has ended once the dependencies of `header` have.
+  void addDependencies(const npu_header &header, Counts &known) const;
+  bool isReadOnly(int64_t memory) const;
+  std::string describe(int64_t memory) const;
+
+  const Target &target;
+  const npu_job &job;
+  std::array<std::vector<Command>, NPU_NUM_QUEUES> queues;
+  /// What the control processor has waited for.
+  Counts awaited{};
+  /// The history of SRAM, and then that of each DRAM buffer.
+  std::vector<History> histories;
+  std::vector<Access> accesses;
+};
+
+} // namespace npu
+
+#endif // NPU_SIMULATOR_CHECKER_H

@@ -1,0 +1,43 @@
+//===- Simulator.h - The software NPU -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_SIMULATOR_SIMULATOR_H
+#define NPU_SIMULATOR_SIMULATOR_H
+
+#include "npu/Simulator/Checker.h"
+#include "npu/Simulator/Timeline.h"
+
+#include <memory>
+
+namespace npu {
+
+/// A driver that executes commands on the host, through an SRAM array.
+///
+/// Each command is checked before it is executed, and commands execute in
+/// program order, which gives the only result that a program free of races can
+/// have. Checks and timing depend on the commands alone, so a run of the same
+/// commands as the last reuses them. A simulator serves one run at a time.
+class Simulator {
+public:
+  explicit Simulator(const Target &target);
+  ~Simulator();
+
+  /// Returns the driver to pass to `npu_run`. It lives as long as `this`.
+  const npu_driver *getDriver() const;
+
+  /// Returns why the last run ended with `NPU_ERROR_FAULT`.
+  const Fault &getFault() const;
+  /// Returns the record of the last run that succeeded.
+  const Timeline &getTimeline() const;
+
+private:
+  class Impl;
+  std::unique_ptr<Impl> impl;
+};
+
+} // namespace npu
+
+#endif // NPU_SIMULATOR_SIMULATOR_H

@@ -1,0 +1,59 @@
+//===- Transforms.h - What the passes do, as functions --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_TRANSFORMS_TRANSFORMS_H
+#define NPU_TRANSFORMS_TRANSFORMS_H
+
+// Passes.td describes each. One that fails has emitted an error.
+
+#include "npu/Dialect/NPU.h"
+#include "npu/Planner/LayerSearch.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace npu {
+
+/// The most commands, and steps of loops, that a program may run.
+constexpr int64_t kMaxCommands = 1 << 22;
+
+/// Returns false for a kernel or a declaration, which the passes leave alone.
+inline bool isProgram(mlir::func::FuncOp function) {
+  return function.isPublic() && !function.isExternal();
+}
+
+/// Returns true if the program orders its commands itself, with tokens.
+bool isAsynchronous(mlir::func::FuncOp function);
+
+/// Checks what must hold before any upstream pass sees `function`: that its ops
+/// are known, its element types supported, and its tensors within the limit.
+mlir::LogicalResult checkTypes(mlir::func::FuncOp function);
+/// Checks that no call remains, and that every shape and amount is static.
+mlir::LogicalResult checkStatic(mlir::func::FuncOp function);
+
+void widenSums(mlir::func::FuncOp function);
+mlir::LogicalResult fuseElementwise(mlir::func::FuncOp function);
+mlir::LogicalResult planLayers(mlir::func::FuncOp function,
+                               const PlanOptions &options);
+mlir::LogicalResult tileLayers(mlir::func::FuncOp function);
+void doubleBuffer(mlir::func::FuncOp function);
+void lowerCopies(mlir::func::FuncOp function);
+void outlineKernels(mlir::ModuleOp module);
+mlir::LogicalResult unroll(mlir::func::FuncOp function);
+mlir::LogicalResult packConstants(mlir::func::FuncOp function);
+/// With `copiesOnly`, descriptors stay as they are written.
+mlir::LogicalResult legalizeDma(mlir::func::FuncOp function,
+                                bool copiesOnly = false);
+mlir::LogicalResult allocateBuffers(mlir::func::FuncOp function);
+mlir::LogicalResult scheduleCommands(mlir::func::FuncOp function);
+mlir::LogicalResult overlapCommands(mlir::func::FuncOp function,
+                                    bool isSerial = false);
+mlir::LogicalResult chainDescriptors(mlir::func::FuncOp function,
+                                     int64_t maxChain = 0);
+mlir::LogicalResult verifyProgram(mlir::func::FuncOp function);
+
+} // namespace npu
+
+#endif // NPU_TRANSFORMS_TRANSFORMS_H

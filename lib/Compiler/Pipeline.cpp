@@ -1,0 +1,70 @@
+//===- Pipeline.cpp - From tensors to the LLVM dialect --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Compiler/Pipeline.h"
+
+#include "npu/Conversion/HostCode.h"
+#include "npu/Conversion/Passes.h"
+#include "npu/Dialect/NPU.h"
+#include "npu/Transforms/Passes.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+
+using namespace mlir;
+
+void npu::registerDialects(DialectRegistry &registry) {
+  registry.insert<NPUDialect>();
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+}
+
+void npu::registerPasses() {
+  registerNpuTransformsPasses();
+  registerNpuConversionPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "npu-pipeline", "Compiles TOSA or linalg on tensors to the LLVM dialect",
+      buildPipeline);
+}
+
+void npu::buildPreparation(OpPassManager &passes,
+                           const PipelineOptions &options) {
+  passes.addPass(createPreparePass(
+      {options.target, options.entry, llvm::to_vector(options.inputShapes)}));
+}
+
+void npu::buildScheduling(OpPassManager &passes,
+                          const PipelineOptions &options) {
+  OpPassManager &structured = passes.nest<func::FuncOp>();
+  structured.addPass(createFuseElementwisePass());
+  structured.addPass(createConvertLinalgToNPUPass({options.hostFallback}));
+  structured.addPass(
+      createPlanPass({options.tile, options.buffers, options.fuse}));
+  structured.addPass(createTilePass());
+  structured.addPass(createDoubleBufferPass());
+  structured.addPass(createLowerCopiesPass());
+  passes.addPass(createOutlineKernelsPass());
+
+  OpPassManager &flat = passes.nest<func::FuncOp>();
+  flat.addPass(createUnrollPass());
+  flat.addPass(createPackConstantsPass());
+  flat.addPass(createLegalizeDmaPass());
+  flat.addPass(createAllocatePass());
+  flat.addPass(createSchedulePass());
+  flat.addPass(createOverlapPass({/*serial=*/options.buffers == 1}));
+  flat.addPass(createChainDmaPass({options.maxChain}));
+  passes.addPass(createConvertNPUToRuntimePass());
+}
+
+void npu::buildPipeline(OpPassManager &passes, const PipelineOptions &options) {
+  buildPreparation(passes, options);
+  buildScheduling(passes, options);
+  addLLVMLowering(passes);
+}

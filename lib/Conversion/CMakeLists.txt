@@ -1,0 +1,16 @@
+npu_add_mlir_library(Conversion
+  ExpandMath.cpp
+  HostCode.cpp
+  LinalgToNPU/HostFallback.cpp
+  LinalgToNPU/LinalgToNPU.cpp
+  LinalgToNPU/LinearMap.cpp
+  LinalgToNPU/MatrixLayer.cpp
+  LinalgToNPU/MatrixMatch.cpp
+  LinalgToNPU/TensorStore.cpp
+  LinalgToNPU/VectorLayer.cpp
+  LinalgToNPU/VectorMatch.cpp
+  NPUToRuntime/Kernels.cpp
+  NPUToRuntime/NPUToRuntime.cpp
+
+  LINK NpuTransforms
+)

@@ -1,0 +1,171 @@
+//===- HostCode.cpp - Upstream ops as code for the host -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Conversion/HostCode.h"
+
+#include "npu/Conversion/Passes.h"
+
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace npu;
+
+/// Returns the buffer that holds a value of `type` at `address`.
+static Value createBuffer(ImplicitLocOpBuilder &b, Value buffers,
+                          Address address, Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  MemRefType bufferType =
+      shaped ? getBufferType(shaped) : MemRefType::get({}, type);
+  Type pointer = buffers.getType();
+  Value slot =
+      LLVM::GEPOp::create(b, pointer, pointer, buffers,
+                          ArrayRef<LLVM::GEPArg>{int32_t(address.memory)});
+  Value base = LLVM::LoadOp::create(b, pointer, slot);
+  Value offset =
+      LLVM::ConstantOp::create(b, b.getI64IntegerAttr(address.offsetBytes));
+  Value data = LLVM::GEPOp::create(b, pointer, b.getI8Type(), base, offset);
+  Value descriptor = MemRefDescriptor::fromStaticShape(
+      b, b.getLoc(), LLVMTypeConverter(b.getContext()), bufferType, data);
+  return UnrealizedConversionCastOp::create(b, bufferType, descriptor)
+      .getResult(0);
+}
+
+func::FuncOp npu::createHostFunction(OpBuilder &builder, Location loc,
+                                     StringRef name, Block &body,
+                                     ArrayRef<Address> inputs,
+                                     ArrayRef<Address> outputs) {
+  Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
+  auto function = func::FuncOp::create(builder, loc, name,
+                                       builder.getFunctionType(pointer, {}));
+  auto b = ImplicitLocOpBuilder::atBlockEnd(loc, function.addEntryBlock());
+  IRMapping mapping;
+  for (auto [argument, address] :
+       llvm::zip_equal(body.getArguments(), inputs)) {
+    Value buffer =
+        createBuffer(b, function.getArgument(0), address, argument.getType());
+    if (isa<TensorType>(argument.getType()))
+      mapping.map(argument,
+                  bufferization::ToTensorOp::create(b, argument.getType(),
+                                                    buffer, /*restrict=*/true));
+    else
+      mapping.map(argument, memref::LoadOp::create(b, buffer));
+  }
+  for (Operation &op : body.without_terminator())
+    b.clone(op, mapping);
+  for (auto [result, address] :
+       llvm::zip_equal(body.back().getOperands(), outputs)) {
+    Value buffer =
+        createBuffer(b, function.getArgument(0), address, result.getType());
+    if (isa<TensorType>(result.getType()))
+      bufferization::MaterializeInDestinationOp::create(
+          b, Type(), mapping.lookup(result), buffer, /*restrict=*/true,
+          /*writable=*/true);
+    else
+      memref::StoreOp::create(b, mapping.lookup(result), buffer);
+  }
+  func::ReturnOp::create(b);
+  return function;
+}
+
+namespace {
+/// Lowers all that works on tensors to loops on buffers. Most programs have no
+/// such op, and are spared these passes.
+struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerTensors)
+
+  static void addBufferization(OpPassManager &passes) {
+    bufferization::OneShotBufferizePassOptions options;
+    options.allowReturnAllocsFromLoops = true;
+    passes.addPass(bufferization::createOneShotBufferizePass(options));
+    passes.addPass(createConvertLinalgToLoopsPass());
+    bufferization::buildBufferDeallocationPipeline(passes, {});
+    passes.addPass(createConvertBufferizationToMemRefPass());
+  }
+
+  static void addLoops(OpPassManager &passes) {
+    passes.addPass(createConvertLinalgToLoopsPass());
+    passes.addPass(memref::createExpandStridedMetadataPass());
+    passes.addPass(createLowerAffinePass());
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    OpPassManager passes(ModuleOp::getOperationName());
+    addBufferization(passes);
+    addLoops(passes);
+    passes.getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    auto findBuffers = [](Operation *op) {
+      return llvm::any_of(op->getResultTypes(),
+                          llvm::IsaPred<TensorType, MemRefType>)
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
+    };
+    if (!module.walk(findBuffers).wasInterrupted())
+      return;
+
+    IRRewriter rewriter(&getContext());
+    module.walk([&](Operation *op) {
+      rewriter.setInsertionPoint(op);
+      if (auto pack = dyn_cast<linalg::PackOp>(op))
+        (void)linalg::lowerPack(rewriter, pack);
+      else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
+        (void)linalg::lowerUnPack(rewriter, unpack);
+      else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
+        rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
+    });
+    OpPassManager bufferize(ModuleOp::getOperationName()),
+        loops(ModuleOp::getOperationName());
+    addBufferization(bufferize);
+    addLoops(loops);
+    if (failed(runPipeline(bufferize, module)))
+      return signalPassFailure();
+    // A strided `memref.copy` would call into MLIR's runner library.
+    module.walk([&](memref::CopyOp copy) {
+      rewriter.setInsertionPoint(copy);
+      rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
+                                                  copy.getTarget());
+    });
+    if (failed(runPipeline(loops, module)))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
+  passes.addPass(std::make_unique<LowerTensors>());
+  passes.addPass(createTosaToArithPass(
+      {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
+  passes.addPass(math::createMathExtendToSupportedTypes({{}, "f32"}));
+  if (!useLibm)
+    passes.addPass(createExpandMathPass());
+  passes.addPass(createConvertMathToFuncs());
+  // Only some processors can round to bf16, and those flush denormals.
+  passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  arith::ArithExpandOpsPassOptions expand;
+  expand.includeBf16 = true;
+  passes.addPass(arith::createArithExpandOpsPass(expand));
+  passes.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
+  passes.addPass(createConvertMathToLibmPass());
+  passes.addPass(createSCFToControlFlowPass());
+  passes.addPass(createConvertToLLVMPass());
+  passes.addPass(createReconcileUnrealizedCastsPass());
+}

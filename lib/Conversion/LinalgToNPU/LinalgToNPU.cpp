@@ -1,0 +1,372 @@
+//===- LinalgToNPU.cpp - Turns tensor ops into layers ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HostFallback.h"
+#include "Layers.h"
+
+#include "npu/Conversion/Passes.h"
+#include "npu/Transforms/Transforms.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace npu;
+
+namespace npu {
+#define GEN_PASS_DEF_CONVERTLINALGTONPUPASS
+#include "npu/Conversion/Passes.h.inc"
+} // namespace npu
+
+static ArrayRef<int64_t> getShape(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.getShape() : ArrayRef<int64_t>();
+}
+
+static MemRefType getStorageType(Type type) {
+  return MemRefType::get(getShape(type), getElementTypeOrSelf(type));
+}
+
+namespace {
+/// Visits the ops of a function in order, and emits what stands for each into a
+/// new block.
+class Converter {
+public:
+  Converter(Block &block, bool allowHost, Target target)
+      : builder(OpBuilder::atBlockEnd(&block)), store(builder),
+        allowHost(allowHost), target(std::move(target)) {}
+
+  LogicalResult run(Block &old);
+
+private:
+  /// An op whose layer is emitted once its tail is reached.
+  struct Head {
+    SmallVector<MatrixMatch, 2> matrix;
+    std::optional<VectorMatch> vector;
+    OpOperand *use = nullptr;
+  };
+
+  LogicalResult convert(Operation *op);
+  LogicalResult convertLinalg(linalg::LinalgOp op);
+  /// Returns false if `op` is not one that only names or moves elements.
+  bool convertMovement(Operation *op);
+  void convertConstant(arith::ConstantOp op);
+  void convertReturn(func::ReturnOp op);
+  LogicalResult leaveToHost(Operation *op, StringRef reason);
+
+  OpOperand *findTail(linalg::LinalgOp op);
+  void emitLayer(const Head &head, const Tail *tail);
+  void setUndefined(Value value);
+
+  OpBuilder builder;
+  TensorStore store;
+  bool allowHost;
+  Target target;
+  /// By the op that is their tail.
+  DenseMap<Operation *, Head> heads;
+};
+} // namespace
+
+void Converter::setUndefined(Value value) {
+  store.set(value, TensorView::getSplat(
+                       getShape(value.getType()),
+                       builder.getZeroAttr(getElementTypeOrSelf(value))));
+}
+
+LogicalResult Converter::leaveToHost(Operation *op, StringRef reason) {
+  if (!allowHost)
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' cannot run on the NPU: " << reason
+           << "; allow host fallback, or rewrite it";
+  if (failed(emitHostOp(store, op, reason)))
+    return failure();
+  emitRemark(op->getLoc()) << "'" << op->getName()
+                           << "' runs on the host: " << reason;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// linalg
+//===----------------------------------------------------------------------===//
+
+OpOperand *Converter::findTail(linalg::LinalgOp op) {
+  if (op->getNumResults() != 1 || !op->getResult(0).hasOneUse())
+    return nullptr;
+  OpOperand *use = &*op->getResult(0).use_begin();
+  auto user = dyn_cast<linalg::LinalgOp>(use->getOwner());
+  if (!user || user->getBlock() != op->getBlock() ||
+      !user.hasPureTensorSemantics() || user.getNumReductionLoops() ||
+      heads.contains(user) ||
+      !user.getMatchingIndexingMap(use).isProjectedPermutation(
+          /*allowZeroInResults=*/true))
+    return nullptr;
+  std::optional<VectorMatch> match =
+      llvm::expectedToOptional(matchVector(user, target));
+  if (!match || match->accumulates || !llvm::is_contained(match->inputs, use))
+    return nullptr;
+  // Each point of the tail must take its own element of the result.
+  int64_t points = 1;
+  for (auto [loop, extent] : llvm::enumerate(user.getStaticLoopRanges()))
+    points *=
+        extent == 1 || dependsOn(match->maps[use->getOperandNumber()], loop)
+            ? extent
+            : 0;
+  return points == cast<ShapedType>(use->get().getType()).getNumElements()
+             ? use
+             : nullptr;
+}
+
+void Converter::emitLayer(const Head &head, const Tail *tail) {
+  if (head.vector)
+    emitVectorLayer(store, *head.vector, tail);
+  else
+    emitMatrixLayer(store, head.matrix, tail);
+}
+
+LogicalResult Converter::convertLinalg(linalg::LinalgOp op) {
+  SmallVector<int64_t> extents = op.getStaticLoopRanges();
+  if (llvm::is_contained(extents, 0)) {
+    for (auto [result, init] :
+         llvm::zip_equal(op->getResults(), op.getDpsInits()))
+      store.set(result, store.get(init));
+    return success();
+  }
+
+  Head head{matchMatrix(op), std::nullopt};
+  if (head.matrix.empty()) {
+    llvm::Expected<VectorMatch> match = matchVector(op, target);
+    if (!match)
+      return leaveToHost(op, llvm::toString(match.takeError()));
+    if (auto found = heads.find(op); found != heads.end()) {
+      Tail tail{*match, found->second.use};
+      emitLayer(found->second, &tail);
+      return success();
+    }
+    if (succeeded(store.defineAsView(*match)))
+      return success();
+    head.vector = std::move(*match);
+  }
+
+  if ((!head.vector || head.vector->accumulates) && (head.use = findTail(op)))
+    heads[head.use->getOwner()] = std::move(head);
+  else
+    emitLayer(head, nullptr);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Other ops
+//===----------------------------------------------------------------------===//
+
+void Converter::convertConstant(arith::ConstantOp op) {
+  auto elements = dyn_cast<ElementsAttr>(op.getValue());
+  if (!elements)
+    return store.set(op, TensorView::getSplat({}, op.getValue()));
+  ArrayRef<int64_t> shape = getShape(op.getType());
+  if (auto splat = dyn_cast<SplatElementsAttr>(op.getValue()))
+    return store.set(
+        op, TensorView::getSplat(shape, splat.getSplatValue<TypedAttr>()));
+  store.set(
+      op, TensorView::getDense(
+              npu::ConstantOp::create(builder, op.getLoc(), elements), shape));
+}
+
+static bool isForwardSlice(OffsetSizeAndStrideOpInterface op) {
+  return op.getOffsets().empty() && op.getSizes().empty() &&
+         op.getStrides().empty() &&
+         llvm::all_of(op.getStaticStrides(),
+                      [](int64_t step) { return step > 0; });
+}
+
+bool Converter::convertMovement(Operation *op) {
+  Location loc = op->getLoc();
+  Value result = op->getResult(0);
+  ArrayRef<int64_t> shape = getShape(result.getType());
+  auto define = [&](const TensorView &view) {
+    FailureOr<TensorView> reshaped = view.reshape(shape);
+    store.set(result, succeeded(reshaped)
+                          ? *reshaped
+                          : *store.copyToNew(loc, view).reshape(shape));
+    return true;
+  };
+  return llvm::TypeSwitch<Operation *, bool>(op)
+      .Case([&](tensor::EmptyOp) { return setUndefined(result), true; })
+      .Case([&](tensor::PadOp pad) { return bool(getConstantPadding(pad)); })
+      .Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+            tensor::ReshapeOp>(
+          [&](Operation *) { return define(store.get(op->getOperand(0))); })
+      .Case([&](tensor::SplatOp splat) {
+        return define(store.get(splat.getInput()).index({}, shape));
+      })
+      .Case([&](tensor::ExtractOp extract) {
+        std::optional<SmallVector<int64_t>> indices =
+            getConstantIntValues(getAsOpFoldResult(extract.getIndices()));
+        ArrayRef<int64_t> extents = getShape(extract.getTensor().getType());
+        return indices &&
+               llvm::all_of_zip(*indices, extents,
+                                [](int64_t i, int64_t size) {
+                                  return i >= 0 && i < size;
+                                }) &&
+               define(store.get(extract.getTensor())
+                          .slice(*indices,
+                                 SmallVector<int64_t>(extents.size(), 1)));
+      })
+      .Case([&](tensor::ExtractSliceOp slice) {
+        return isForwardSlice(slice) &&
+               define(store.get(slice.getSource())
+                          .slice(slice.getStaticOffsets(),
+                                 slice.getStaticSizes(),
+                                 slice.getStaticStrides()));
+      })
+      .Case([&](tensor::InsertSliceOp insert) {
+        if (!isForwardSlice(insert))
+          return false;
+        TensorView whole =
+            insert.getDest().getDefiningOp<tensor::EmptyOp>()
+                ? store.allocate(loc, shape, getElementTypeOrSelf(result))
+                : store.copyToNew(loc, store.get(insert.getDest()));
+        store.copy(loc, store.get(insert.getSource()),
+                   whole.slice(insert.getStaticOffsets(),
+                               insert.getStaticSizes(),
+                               insert.getStaticStrides()));
+        return define(whole);
+      })
+      .Case([&](tensor::ConcatOp concat) {
+        TensorView whole =
+            store.allocate(loc, shape, getElementTypeOrSelf(result));
+        SmallVector<int64_t> offsets(shape.size());
+        for (Value input : concat.getInputs()) {
+          TensorView part = store.get(input);
+          store.copy(loc, part, whole.slice(offsets, part.shape));
+          offsets[concat.getDim()] += part.shape[concat.getDim()];
+        }
+        return define(whole);
+      })
+      .Default([](Operation *) { return false; });
+}
+
+void Converter::convertReturn(func::ReturnOp op) {
+  DenseSet<Value> returned;
+  SmallVector<Value> results;
+  for (Value value : op.getOperands()) {
+    TensorView view = store.get(value);
+    bool isOwn = view.isDense() && view.root.getDefiningOp<AllocOp>() &&
+                 cast<MemRefType>(view.root.getType()).getNumElements() ==
+                     llvm::product_of(view.shape) &&
+                 returned.insert(view.root).second;
+    results.push_back(store.getBuffer(
+        op.getLoc(), isOwn ? view : store.copyToNew(op.getLoc(), view)));
+  }
+  func::ReturnOp::create(builder, op.getLoc(), results);
+}
+
+LogicalResult Converter::convert(Operation *op) {
+  if (auto returnOp = dyn_cast<func::ReturnOp>(op))
+    return convertReturn(returnOp), success();
+  auto isEmpty = [](Type type) {
+    return isa<TensorType>(type) && llvm::is_contained(getShape(type), 0);
+  };
+  if (op->getNumResults() && llvm::all_of(op->getResultTypes(), isEmpty)) {
+    llvm::for_each(op->getResults(),
+                   [&](Value result) { setUndefined(result); });
+    return success();
+  }
+  if (auto constant = dyn_cast<arith::ConstantOp>(op);
+      constant && !isa<VectorType, MemRefType>(constant.getType()))
+    return convertConstant(constant), success();
+  if (op->hasTrait<OpTrait::ConstantLike>()) {
+    if (isSupportedElementType(getElementTypeOrSelf(op->getResult(0))))
+      setUndefined(op->getResult(0));
+    return success();
+  }
+  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+      linalgOp && linalgOp.hasPureTensorSemantics())
+    return convertLinalg(linalgOp);
+  if (op->getNumResults() == 1 && convertMovement(op))
+    return success();
+  return leaveToHost(op, "no engine has such an op");
+}
+
+LogicalResult Converter::run(Block &old) {
+  for (BlockArgument argument : old.getArguments()) {
+    Value buffer = builder.getBlock()->addArgument(
+        getStorageType(argument.getType()), argument.getLoc());
+    store.set(argument,
+              TensorView::getDense(buffer, getShape(argument.getType())));
+  }
+  for (Operation &op : old)
+    if (failed(convert(&op)))
+      return failure();
+  return success();
+}
+
+/// Erases the buffers that nothing reads, and the layers that only write them.
+static void eraseUnused(Block &block) {
+  DenseSet<Value> needed;
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    bool isNeeded =
+        !isa<LayerOp, AllocOp, npu::ConstantOp, ViewOp>(op) || !op.use_empty();
+    op.walk([&](ComputeOpInterface command) {
+      for (Value output :
+           command.getBuffers().drop_front(command.getNumInputs()))
+        isNeeded |= needed.contains(getPosition(output).root);
+    });
+    if (!isNeeded) {
+      op.erase();
+      continue;
+    }
+    op.walk([&](Operation *nested) {
+      for (Value operand : nested->getOperands())
+        if (isa<MemRefType>(operand.getType()))
+          needed.insert(getPosition(operand).root);
+    });
+  }
+}
+
+LogicalResult npu::convertLinalgToNPU(func::FuncOp function, bool allowHost) {
+  FunctionType type = function.getFunctionType();
+  auto types = llvm::concat<const Type>(type.getInputs(), type.getResults());
+  if (llvm::all_of(types, llvm::IsaPred<BaseMemRefType>))
+    return success();
+  if (failed(checkTypes(function)) || failed(checkStatic(function)))
+    return failure();
+  for (Type boundary : types)
+    if (!isa<RankedTensorType>(boundary) && !isSupportedElementType(boundary))
+      return emitError(function.getLoc())
+             << "@" << function.getName() << " takes or returns " << boundary
+             << "; use only tensors and scalars, or only memrefs";
+  if (!function.getBody().hasOneBlock())
+    return emitError(
+        function.getLoc(),
+        "the function has several blocks; run 'npu-prepare' first");
+
+  Block &old = function.front();
+  Block &converted = function.getBody().emplaceBlock();
+  if (failed(Converter(converted, allowHost, getTarget(function)).run(old))) {
+    converted.erase();
+    return failure();
+  }
+  old.erase();
+  eraseUnused(converted);
+  function.setType(FunctionType::get(function.getContext(),
+                                     converted.getArgumentTypes(),
+                                     converted.back().getOperandTypes()));
+  return success();
+}
+
+namespace {
+struct ConvertLinalgToNPU
+    : npu::impl::ConvertLinalgToNPUPassBase<ConvertLinalgToNPU> {
+  using ConvertLinalgToNPUPassBase::ConvertLinalgToNPUPassBase;
+
+  void runOnOperation() override {
+    if (isProgram(getOperation()) &&
+        failed(convertLinalgToNPU(getOperation(), hostFallback)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,34 @@
+//===- LinearMap.h - Indexing maps as coefficients ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_LIB_CONVERSION_LINALGTONPU_LINEARMAP_H
+#define NPU_LIB_CONVERSION_LINALGTONPU_LINEARMAP_H
+
+#include "mlir/IR/AffineMap.h"
+
+namespace npu {
+
+/// An index that is a constant plus a multiple of each loop.
+struct LinearIndex {
+  /// The loops whose coefficient is not 0.
+  llvm::SmallVector<unsigned, 2> getLoops() const;
+
+  llvm::SmallVector<int64_t> coefficients;
+  int64_t constant = 0;
+};
+
+/// An index for each dimension of an operand.
+using LinearMap = std::vector<LinearIndex>;
+
+/// Fails if `map` divides, or has a coefficient or constant that is negative.
+mlir::FailureOr<LinearMap> getLinearMap(mlir::AffineMap map);
+
+/// Returns true if some index of `map` depends on `loop`.
+bool dependsOn(const LinearMap &map, unsigned loop);
+
+} // namespace npu
+
+#endif // NPU_LIB_CONVERSION_LINALGTONPU_LINEARMAP_H

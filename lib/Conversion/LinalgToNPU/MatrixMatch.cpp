@@ -1,0 +1,303 @@
+//===- MatrixMatch.cpp - Recognises matrix commands -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "MatrixMatch.h"
+#include "TensorStore.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace npu;
+
+//===----------------------------------------------------------------------===//
+// The body
+//===----------------------------------------------------------------------===//
+
+static bool isFactorType(Type type) {
+  return isa<Float16Type, BFloat16Type, Float32Type>(type) ||
+         type.isSignlessInteger(8) || type.isSignlessInteger(16) ||
+         type.isSignlessInteger(32);
+}
+
+static OpOperand *getOperand(linalg::LinalgOp op, Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument || argument.getOwner() != op.getBlock() ||
+      argument.getArgNumber() >= op.getNumDpsInputs())
+    return nullptr;
+  return op.getMatchingOpOperand(argument);
+}
+
+/// Matches a constant, also as an operand of `op` and through a cast.
+static std::optional<APInt> matchConstant(linalg::LinalgOp op, Value value) {
+  Operation *cast = value.getDefiningOp();
+  if (isa_and_nonnull<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp>(cast)) {
+    std::optional<APInt> source = matchConstant(op, cast->getOperand(0));
+    unsigned width = value.getType().getIntOrFloatBitWidth();
+    if (!source)
+      return std::nullopt;
+    return isa<arith::ExtUIOp>(cast) ? source->zext(width)
+                                     : source->sextOrTrunc(width);
+  }
+  if (OpOperand *operand = getOperand(op, value))
+    value = operand->get();
+  APInt constant;
+  return matchPattern(value, m_ConstantInt(&constant)) ? std::optional(constant)
+                                                       : std::nullopt;
+}
+
+/// Matches an element of an operand, extended, less a constant zero point.
+static FailureOr<Factor> matchFactor(linalg::LinalgOp op, Value value) {
+  Factor factor;
+  if (auto difference = value.getDefiningOp<arith::SubIOp>()) {
+    std::optional<APInt> zeroPoint = matchConstant(op, difference.getRhs());
+    if (!zeroPoint || !zeroPoint->isSignedIntN(32))
+      return failure();
+    factor.zeroPoint = zeroPoint->getSExtValue();
+    value = difference.getLhs();
+  }
+  // After a zero extension, a further one of either kind adds zeros.
+  while (isa_and_nonnull<arith::ExtSIOp, arith::ExtUIOp, arith::ExtFOp>(
+      value.getDefiningOp())) {
+    if (factor.isUnsigned && value.getDefiningOp<arith::ExtSIOp>())
+      return failure();
+    factor.isUnsigned = value.getDefiningOp<arith::ExtUIOp>();
+    value = value.getDefiningOp()->getOperand(0);
+  }
+  factor.operand = getOperand(op, value);
+  if (!factor.operand || !isa<ShapedType>(factor.operand->get().getType()) ||
+      !isFactorType(value.getType()) ||
+      (factor.isUnsigned && value.getType().isInteger(32)))
+    return failure();
+  FailureOr<LinearMap> map =
+      getLinearMap(op.getMatchingIndexingMap(factor.operand));
+  if (failed(map))
+    return failure();
+  factor.map = *map;
+  return factor;
+}
+
+static LogicalResult matchPool(MatrixMatch &match, Operation *combiner,
+                               Value term) {
+  FailureOr<Factor> input = matchFactor(match.op, term);
+  if (failed(input) || input->zeroPoint)
+    return failure();
+  match.input = *input;
+  if (isa<arith::AddIOp, arith::AddFOp>(combiner)) {
+    match.operation = NPU_MATRIX_POOL_SUM;
+    return success();
+  }
+  bool isMax = isa<arith::MaxSIOp, arith::MaxUIOp, arith::MaximumFOp>(combiner);
+  bool isUnsigned = isa<arith::MaxUIOp, arith::MinUIOp>(combiner);
+  match.operation = isMax ? NPU_MATRIX_POOL_MAX : NPU_MATRIX_POOL_MIN;
+  match.input.isUnsigned = isUnsigned;
+  Type type = getElementTypeOrSelf(input->operand->get());
+  return success(
+      (isMax ||
+       isa<arith::MinSIOp, arith::MinUIOp, arith::MinimumFOp>(combiner)) &&
+      !input->isUnsigned &&
+      (!isUnsigned || (type == term.getType() && !type.isInteger(32))));
+}
+
+static LogicalResult matchBody(MatrixMatch &match) {
+  linalg::LinalgOp op = match.op;
+  Value accumulator = op.getRegionOutputArgs().front();
+  Operation *combiner =
+      op.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
+  Type type = accumulator.getType();
+  if (!combiner || combiner->getNumOperands() != 2 ||
+      !accumulator.hasOneUse() || *accumulator.user_begin() != combiner ||
+      !(isFactorType(type) || type.isSignlessInteger(48) ||
+        type.isSignlessInteger(64)) ||
+      !llvm::all_of(*op.getBlock(), [](Operation &nested) {
+        return isMemoryEffectFree(&nested);
+      }))
+    return failure();
+  Value term =
+      combiner->getOperand(combiner->getOperand(0) == accumulator ? 1 : 0);
+  Operation *product = term.getDefiningOp();
+  if (!isa<arith::AddIOp, arith::AddFOp>(combiner) ||
+      !isa_and_nonnull<arith::MulIOp, arith::MulFOp>(product))
+    return matchPool(match, combiner, term);
+
+  FailureOr<Factor> lhs = matchFactor(op, product->getOperand(0)),
+                    rhs = matchFactor(op, product->getOperand(1));
+  if (failed(lhs) || failed(rhs))
+    return failure();
+  match.input = *lhs;
+  match.filter = *rhs;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// The loops
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Gives each loop of a match whose body is known a role and a letter.
+class LoopMatcher {
+public:
+  LoopMatcher(MatrixMatch &match, const LinearMap &output)
+      : match(match), output(output), extents(match.op.getStaticLoopRanges()) {}
+
+  LogicalResult run();
+
+private:
+  bool inInput(unsigned loop) const { return dependsOn(match.input.map, loop); }
+  bool inFilter(unsigned loop) const {
+    return dependsOn(match.filter.map, loop);
+  }
+  bool inOutput(unsigned loop) const { return dependsOn(output, loop); }
+
+  LogicalResult findAxes();
+  /// Makes `dim` an axis, if it can be one.
+  bool addAxis(unsigned dim);
+  void absorbPadding();
+  LogicalResult assignLetters();
+
+  MatrixMatch &match;
+  const LinearMap &output;
+  SmallVector<int64_t> extents;
+};
+} // namespace
+
+bool LoopMatcher::addAxis(unsigned dim) {
+  if (llvm::any_of(match.axes,
+                   [&](const MatchedAxis &axis) { return axis.dim == dim; }))
+    return true;
+  MatchedAxis axis{dim, std::nullopt, std::nullopt};
+  for (unsigned loop : match.input.map[dim].getLoops()) {
+    std::optional<unsigned> &role =
+        inOutput(loop) ? axis.loop : axis.kernelLoop;
+    auto isIndexed = [&](const LinearIndex &index) {
+      return index.coefficients[loop] != 0;
+    };
+    if (role || llvm::count_if(match.input.map, isIndexed) > 1 ||
+        (match.filter.operand && inFilter(loop) == inOutput(loop)))
+      return false;
+    role = loop;
+  }
+  if (match.axes.size() == NPU_NUM_AXES)
+    return false;
+  match.axes.insert(
+      llvm::partition_point(match.axes,
+                            [&](MatchedAxis other) { return other.dim < dim; }),
+      axis);
+  return true;
+}
+
+LogicalResult LoopMatcher::findAxes() {
+  for (auto [dim, index] : llvm::enumerate(match.input.map))
+    if (index.getLoops().size() > 1 && !addAxis(dim))
+      return failure();
+  // Without a window, a sum is a reduction for the vector engine.
+  if (!match.filter.operand)
+    return success(!match.axes.empty());
+
+  bool hasGroup = false;
+  SmallVector<unsigned> channels;
+  for (auto [dim, index] : llvm::enumerate(match.input.map)) {
+    SmallVector<unsigned, 2> loops = index.getLoops();
+    if (loops.size() != 1 || !inFilter(loops.front()))
+      continue;
+    hasGroup |= inOutput(loops.front());
+    if (!inOutput(loops.front()) && extents[loops.front()] > 1)
+      channels.push_back(dim);
+  }
+  if (!match.axes.empty() && hasGroup && channels.empty())
+    match.operation = NPU_MATRIX_DEPTHWISE;
+  // There is one sum over channels. Any other is a kernel that does not slide.
+  return success(channels.empty() ||
+                 llvm::all_of(ArrayRef(channels).drop_back(),
+                              [&](unsigned dim) { return addAxis(dim); }));
+}
+
+void LoopMatcher::absorbPadding() {
+  auto pad = match.input.operand->get().getDefiningOp<tensor::PadOp>();
+  if (!pad || !getConstantPadding(pad) || match.axes.empty() ||
+      !pad.getSourceType().getNumElements())
+    return;
+  for (auto [dim, low, high] :
+       llvm::enumerate(pad.getStaticLow(), pad.getStaticHigh()))
+    if ((low || high) &&
+        llvm::none_of(match.axes, [dim = dim](MatchedAxis axis) {
+          return axis.dim == dim;
+        }))
+      return;
+  match.pad = pad;
+}
+
+LogicalResult LoopMatcher::assignLetters() {
+  match.letters.assign(extents.size(), '.');
+  for (auto [index, axis] : llvm::enumerate(match.axes)) {
+    size_t position = NPU_NUM_AXES - match.axes.size() + index;
+    if (axis.loop)
+      match.letters[*axis.loop] = Axis::kLetters[position];
+    if (axis.kernelLoop)
+      match.letters[*axis.kernelLoop] = Axis::kKernelLetters[position];
+  }
+
+  // Each axis that is not in use leaves a loop for one more batch dimension.
+  bool isPool = !match.filter.operand,
+       isDepthwise = match.operation == NPU_MATRIX_DEPTHWISE;
+  StringRef batch = StringRef(match.isMatmul() ? "mijl"
+                              : isPool         ? "cnijl"
+                                               : "nijl")
+                        .drop_back(match.axes.size());
+  StringRef group = match.isMatmul() ? "b" : isDepthwise ? "c" : "g";
+  StringRef outputChannel = match.isMatmul() ? "n" : isDepthwise ? "m" : "f";
+  StringRef inputChannel = match.isMatmul() ? "k" : "c";
+  for (unsigned loop = extents.size(); loop-- > 0;) {
+    if (match.letters[loop] != '.' || extents[loop] == 1)
+      continue;
+    StringRef *unused = nullptr;
+    if (inFilter(loop))
+      unused = inInput(loop)    ? (inOutput(loop) ? &group : &inputChannel)
+               : inOutput(loop) ? &outputChannel
+                                : nullptr;
+    else if (inInput(loop) && inOutput(loop))
+      unused = &batch;
+    if (!unused || unused->empty())
+      return failure();
+    match.letters[loop] = unused->front();
+    *unused = unused->drop_front();
+  }
+  return success();
+}
+
+LogicalResult LoopMatcher::run() {
+  if (failed(findAxes()) || failed(assignLetters()))
+    return failure();
+  absorbPadding();
+  return success();
+}
+
+SmallVector<MatrixMatch, 2> npu::matchMatrix(linalg::LinalgOp op) {
+  MatrixMatch match{op};
+  if (op.getNumDpsInits() != 1 || !op.getNumReductionLoops() ||
+      failed(matchBody(match)))
+    return {};
+  AffineMap outputMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  if (!outputMap.isProjectedPermutation())
+    return {};
+  LinearMap output = *getLinearMap(outputMap);
+
+  SmallVector<MatrixMatch, 2> matches;
+  auto tryRoles = [&](MatrixMatch candidate) {
+    if (llvm::all_of(candidate.filter.map,
+                     [](const LinearIndex &index) {
+                       return index.getLoops().size() <= 1;
+                     }) &&
+        succeeded(LoopMatcher(candidate, output).run()))
+      matches.push_back(std::move(candidate));
+  };
+  tryRoles(match);
+  if (match.filter.operand) {
+    std::swap(match.input, match.filter);
+    tryRoles(match);
+  }
+  return matches;
+}

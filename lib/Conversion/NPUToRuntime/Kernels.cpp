@@ -1,0 +1,315 @@
+//===- Kernels.cpp - Compiles vector bodies -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+// A kernel is written with vectors from the start, so LLVM needs to optimise
+// nothing. The lanes past the end of a row compute on whatever follows it and
+// are not stored, so no op may trap or leave its table on any value.
+
+#include "Kernels.h"
+
+#include "npu/Dialect/Buffers.h"
+#include "npu/Runtime/Driver.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace npu;
+
+static constexpr int64_t kWidth = NPU_KERNEL_OVERREAD_BYTES / sizeof(int64_t);
+
+namespace {
+enum class Step : char { None = 'b', Contiguous = 'c', Strided = 's' };
+} // namespace
+
+static Step getStep(const npu_vector_operand &operand) {
+  return !operand.strides[0]                           ? Step::None
+         : operand.strides[0] == operand.element_bytes ? Step::Contiguous
+                                                       : Step::Strided;
+}
+
+std::string npu::getKernelVariant(const npu_vector_command &command) {
+  std::string variant;
+  for (const npu_vector_operand &operand :
+       ArrayRef(command.operands, command.num_operands))
+    variant += {char('0' + operand.role), char(getStep(operand))};
+  return variant;
+}
+
+namespace {
+class KernelBuilder {
+public:
+  KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
+                const npu_vector_command &command);
+
+  void build(Value operandArray, Value rows, Value lanes);
+
+private:
+  struct Operand {
+    npu_vector_role role;
+    Step step;
+    Value address;
+    Value laneStride;
+    Value rowStride;
+    /// The address of the first lane at the current point.
+    Value current;
+  };
+
+  void buildPoint(Value remaining);
+  void vectorize(Operation &op, IRMapping &mapping);
+  Value readTable(memref::LoadOp op, IRMapping &mapping);
+  Value load(const Operand &operand, Type type);
+  void store(const Operand &operand, Value value, Value remaining);
+
+  VectorType getVector(Type element) const {
+    return VectorType::get(width, element);
+  }
+  /// An integer of the element's size, or the element's type if that is a
+  /// float.
+  Type getStorage(Type element) const {
+    return isa<FloatType>(element)
+               ? element
+               : b.getIntegerType(8 * getElementBytes(element));
+  }
+  Value convert(Value value, Type element);
+  Value constant(int64_t value) {
+    return arith::ConstantIntOp::create(b, value, 64);
+  }
+  Value splat(Value scalar) {
+    return vector::BroadcastOp::create(b, getVector(scalar.getType()), scalar);
+  }
+  Value splat(Attribute value, Type element) {
+    return arith::ConstantOp::create(
+        b, DenseElementsAttr::get(getVector(element), value));
+  }
+  Value multiplyAdd(Value lhs, Value rhs, Value addend) {
+    return arith::AddIOp::create(b, arith::MulIOp::create(b, lhs, rhs), addend);
+  }
+  Value getLaneAddresses(const Operand &operand) {
+    return multiplyAdd(iota, splat(operand.laneStride), splat(operand.current));
+  }
+  Value toPointer(Value address);
+  Value gather(Value addresses, Type element);
+
+  ImplicitLocOpBuilder &b;
+  Block &body;
+  SmallVector<Operand> operands;
+  int64_t width = kWidth;
+  Value iota;
+  /// True in the lanes that lie within the row.
+  Value mask;
+};
+} // namespace
+
+KernelBuilder::KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
+                             const npu_vector_command &command)
+    : b(builder), body(body) {
+  for (const npu_vector_operand &operand :
+       ArrayRef(command.operands, command.num_operands)) {
+    operands.push_back(
+        {npu_vector_role(operand.role), getStep(operand), {}, {}, {}, {}});
+    // Lanes that reduce into one element take their turns.
+    if (operand.role == NPU_ROLE_ACCUMULATOR && getStep(operand) == Step::None)
+      width = 1;
+  }
+}
+
+Value KernelBuilder::toPointer(Value address) {
+  Type pointer = LLVM::LLVMPointerType::get(b.getContext());
+  return LLVM::IntToPtrOp::create(
+      b, isa<VectorType>(address.getType()) ? getVector(pointer) : pointer,
+      address);
+}
+
+Value KernelBuilder::convert(Value value, Type element) {
+  Type from = cast<VectorType>(value.getType()).getElementType();
+  VectorType to = getVector(element);
+  if (from == element)
+    return value;
+  if (from.isIndex() || element.isIndex())
+    return arith::IndexCastOp::create(b, to, value);
+  if (!from.isSignlessInteger() || !element.isSignlessInteger())
+    return UnrealizedConversionCastOp::create(b, to, value).getResult(0);
+  if (from.getIntOrFloatBitWidth() > element.getIntOrFloatBitWidth())
+    return arith::TruncIOp::create(b, to, value);
+  return arith::ExtUIOp::create(b, to, value);
+}
+
+Value KernelBuilder::gather(Value addresses, Type element) {
+  VectorType type = getVector(getStorage(element));
+  Value zeros = arith::ConstantOp::create(b, b.getZeroAttr(type));
+  return convert(LLVM::masked_gather::create(b, type, toPointer(addresses),
+                                             mask, zeros, /*alignment=*/1),
+                 element);
+}
+
+Value KernelBuilder::load(const Operand &operand, Type type) {
+  if (operand.role == NPU_ROLE_INDEX)
+    return convert(getLaneAddresses(operand), type);
+  if (operand.step == Step::Strided)
+    return gather(getLaneAddresses(operand), type);
+  Type storage = getStorage(type);
+  bool isBroadcast = operand.step == Step::None;
+  Value value =
+      LLVM::LoadOp::create(b, isBroadcast ? storage : getVector(storage),
+                           toPointer(operand.current), /*alignment=*/1);
+  return convert(isBroadcast ? splat(value) : value, type);
+}
+
+void KernelBuilder::store(const Operand &operand, Value value,
+                          Value remaining) {
+  value = convert(
+      value, getStorage(cast<VectorType>(value.getType()).getElementType()));
+  if (operand.step == Step::Strided) {
+    LLVM::masked_scatter::create(b, value, toPointer(getLaneAddresses(operand)),
+                                 mask, /*alignment=*/1);
+    return;
+  }
+  Value pointer = toPointer(operand.current);
+  Value isFull = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, remaining,
+                                       constant(width));
+  auto branch = scf::IfOp::create(b, isFull, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(branch.thenBlock());
+  LLVM::StoreOp::create(b, value, pointer, /*alignment=*/1);
+  b.setInsertionPointToStart(branch.elseBlock());
+  LLVM::MaskedStoreOp::create(b, value, pointer, mask, /*alignment=*/1);
+}
+
+Value KernelBuilder::readTable(memref::LoadOp op, IRMapping &mapping) {
+  MemRefType type = op.getMemRefType();
+  Value index = splat(constant(0));
+  for (auto [position, size] :
+       llvm::zip_equal(op.getIndices(), type.getShape()))
+    index = multiplyAdd(index, splat(constant(size)),
+                        convert(mapping.lookup(position), b.getI64Type()));
+  index = arith::MinUIOp::create(b, index,
+                                 splat(constant(type.getNumElements() - 1)));
+  Value elementBytes = splat(constant(getElementBytes(type.getElementType())));
+  return gather(
+      multiplyAdd(index, elementBytes, splat(mapping.lookup(op.getMemRef()))),
+      type.getElementType());
+}
+
+void KernelBuilder::vectorize(Operation &op, IRMapping &mapping) {
+  if (auto scalar = dyn_cast<arith::ConstantOp>(op))
+    return mapping.map(scalar.getResult(),
+                       splat(scalar.getValue(), scalar.getType()));
+  if (auto read = dyn_cast<memref::LoadOp>(op))
+    return mapping.map(read.getResult(), readTable(read, mapping));
+
+  Value divisor;
+  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
+                      arith::FloorDivSIOp>(op);
+  if (isSigned || isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) {
+    // Divisions whose results are undefined divide by 1 instead of trapping.
+    Type type = op.getResult(0).getType();
+    unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    auto get = [&](const APInt &value) {
+      return splat(b.getIntegerAttr(type, value), type);
+    };
+    auto equals = [&](unsigned operand, const APInt &value) -> Value {
+      return arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                   mapping.lookup(op.getOperand(operand)),
+                                   get(value));
+    };
+    Value traps = equals(1, APInt::getZero(bits));
+    if (isSigned) {
+      Value isLowest = equals(0, APInt::getSignedMinValue(bits));
+      traps = arith::OrIOp::create(
+          b, traps,
+          arith::AndIOp::create(b, isLowest,
+                                equals(1, APInt::getAllOnes(bits))));
+    }
+    divisor = arith::SelectOp::create(b, traps, get(APInt(bits, 1)),
+                                      mapping.lookup(op.getOperand(1)));
+  }
+  Operation *copy = b.clone(op, mapping);
+  if (divisor)
+    copy->setOperand(1, divisor);
+  for (Value result : copy->getResults())
+    result.setType(getVector(result.getType()));
+  // Fast math would let the bits depend on the host.
+  if (auto relaxed = dyn_cast<arith::ArithFastMathInterface>(copy))
+    copy->setAttr(relaxed.getFastMathAttrName(),
+                  arith::FastMathFlagsAttr::get(b.getContext(),
+                                                arith::FastMathFlags::none));
+}
+
+void KernelBuilder::buildPoint(Value remaining) {
+  Value bounded = arith::TruncIOp::create(b, b.getI32Type(), remaining);
+  mask = arith::CmpIOp::create(b, arith::CmpIPredicate::slt,
+                               convert(iota, b.getI32Type()), splat(bounded));
+  IRMapping mapping;
+  unsigned next = 0;
+  for (const Operand &operand : operands) {
+    if (operand.role == NPU_ROLE_OUTPUT)
+      continue;
+    BlockArgument argument = body.getArgument(next++);
+    mapping.map(argument, operand.role == NPU_ROLE_TABLE
+                              ? operand.address
+                              : load(operand, argument.getType()));
+  }
+  for (Operation &op : body.without_terminator())
+    vectorize(op, mapping);
+  next = 0;
+  for (const Operand &operand : operands)
+    if (operand.role == NPU_ROLE_OUTPUT || operand.role == NPU_ROLE_ACCUMULATOR)
+      store(operand, mapping.lookup(body.back().getOperand(next++)), remaining);
+}
+
+void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
+  int32_t field = 0;
+  auto loadField = [&]() -> Value {
+    Value pointer =
+        LLVM::GEPOp::create(b, operandArray.getType(), b.getI64Type(),
+                            operandArray, ArrayRef<LLVM::GEPArg>{field++});
+    return LLVM::LoadOp::create(b, b.getI64Type(), pointer);
+  };
+  for (Operand &operand : operands) {
+    operand.address = loadField();
+    operand.laneStride = loadField();
+    operand.rowStride = loadField();
+  }
+  iota = arith::ConstantOp::create(
+      b, DenseElementsAttr::get(
+             getVector(b.getI64Type()),
+             ArrayRef(llvm::to_vector(llvm::seq<int64_t>(width)))));
+
+  OpBuilder::InsertionGuard guard(b);
+  Value zero = constant(0), one = constant(1), step = constant(width);
+  auto rowLoop = scf::ForOp::create(b, zero, rows, one);
+  b.setInsertionPointToStart(rowLoop.getBody());
+  for (Operand &operand : operands)
+    operand.current = multiplyAdd(rowLoop.getInductionVar(), operand.rowStride,
+                                  operand.address);
+  auto laneLoop = scf::ForOp::create(b, zero, lanes, step);
+  b.setInsertionPointToStart(laneLoop.getBody());
+  for (Operand &operand : operands)
+    operand.current = multiplyAdd(laneLoop.getInductionVar(),
+                                  operand.laneStride, operand.current);
+  buildPoint(arith::SubIOp::create(b, lanes, laneLoop.getInductionVar()));
+}
+
+func::FuncOp npu::createKernel(OpBuilder &builder, Location loc, StringRef name,
+                               Block &body, const npu_vector_command &command) {
+  Type pointer = LLVM::LLVMPointerType::get(builder.getContext()),
+       count = builder.getI64Type();
+  auto kernel = func::FuncOp::create(
+      builder, loc, name, builder.getFunctionType({pointer, count, count}, {}));
+  kernel.setPrivate();
+  Block *entry = kernel.addEntryBlock();
+  auto inside = ImplicitLocOpBuilder::atBlockEnd(loc, entry);
+  KernelBuilder(inside, body, command)
+      .build(entry->getArgument(0), entry->getArgument(1),
+             entry->getArgument(2));
+  func::ReturnOp::create(inside);
+  return kernel;
+}

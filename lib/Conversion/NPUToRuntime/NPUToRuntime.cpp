@@ -1,0 +1,195 @@
+//===- NPUToRuntime.cpp - Turns a program into a table --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Kernels.h"
+
+#include "npu/Conversion/HostCode.h"
+#include "npu/Conversion/Passes.h"
+#include "npu/Dialect/Encoding.h"
+#include "npu/Transforms/CommandTable.h"
+#include "npu/Transforms/Transforms.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/AsmState.h"
+
+using namespace mlir;
+using namespace npu;
+
+namespace npu {
+#define GEN_PASS_DEF_CONVERTNPUTORUNTIMEPASS
+#include "npu/Conversion/Passes.h.inc"
+} // namespace npu
+
+static constexpr size_t kGlobalAlignBytes = 64;
+
+static AsmResourceBlob allocateBlob(size_t sizeBytes) {
+  AsmResourceBlob blob = HeapAsmResourceBlob::allocate(
+      std::max<size_t>(sizeBytes, 1), kGlobalAlignBytes);
+  llvm::fill(blob.getMutableData(), 0);
+  return blob;
+}
+
+/// A resource is neither hashed nor copied, as a dense attribute would be.
+static LLVM::GlobalOp createGlobal(ImplicitLocOpBuilder &b, const Twine &name,
+                                   AsmResourceBlob blob) {
+  int64_t sizeBytes = blob.getData().size();
+  auto value = DenseResourceElementsAttr::get(
+      RankedTensorType::get(sizeBytes, b.getI8Type()), name.str(),
+      std::move(blob));
+  return LLVM::GlobalOp::create(
+      b, LLVM::LLVMArrayType::get(b.getI8Type(), sizeBytes),
+      /*isConstant=*/true, LLVM::Linkage::Internal, name.str(), value,
+      kGlobalAlignBytes);
+}
+
+static FailureOr<AsmResourceBlob> packConstants(const MemoryMap &memory) {
+  AsmResourceBlob blob = allocateBlob(memory.bufferBytes[NPU_BUFFER_CONSTANTS]);
+  std::vector<char> storage;
+  for (auto [constant, offset] : memory.constants) {
+    FailureOr<ArrayRef<char>> bytes = getBytes(constant.getValue(), storage);
+    if (failed(bytes))
+      return emitError(constant.getLoc(),
+                       "the constant's resource does not hold its bytes");
+    llvm::copy(*bytes, blob.getMutableData().begin() + offset);
+  }
+  return blob;
+}
+
+/// Returns the address of a new array on the stack that holds `pointers`.
+static Value createArray(ImplicitLocOpBuilder &b, ValueRange pointers) {
+  Type pointer = LLVM::LLVMPointerType::get(b.getContext());
+  Value array = LLVM::AllocaOp::create(
+      b, pointer, pointer,
+      LLVM::ConstantOp::create(b, b.getI64IntegerAttr(pointers.size())));
+  for (auto [index, value] : llvm::enumerate(pointers))
+    LLVM::StoreOp::create(
+        b, value,
+        LLVM::GEPOp::create(b, pointer, pointer, array,
+                            ArrayRef<LLVM::GEPArg>{int32_t(index)}));
+  return array;
+}
+
+static Value createArray(ImplicitLocOpBuilder &b,
+                         ArrayRef<func::FuncOp> functions) {
+  SmallVector<Value> pointers;
+  for (func::FuncOp function : functions) {
+    Value reference = func::ConstantOp::create(b, function.getFunctionType(),
+                                               function.getName());
+    pointers.push_back(
+        UnrealizedConversionCastOp::create(
+            b, LLVM::LLVMPointerType::get(b.getContext()), reference)
+            .getResult(0));
+  }
+  return createArray(b, ValueRange(pointers));
+}
+
+LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
+  auto module = function->getParentOfType<ModuleOp>();
+  std::string name = function.getName().str();
+  ImplicitLocOpBuilder b(function.getLoc(), function);
+
+  BodyCache bodies;
+  SetVector<Operation *> scalarKernels;
+  SmallVector<func::FuncOp> kernels;
+  std::map<std::pair<Block *, std::string>, uint32_t> kernelIndices;
+  FailureOr<CommandTable> table = CommandTable::build(
+      function, [&](VectorOpInterface op, const npu_vector_command &command) {
+        Block &body = bodies.getBody(op);
+        auto [entry, isNew] = kernelIndices.try_emplace(
+            {&body, getKernelVariant(command)}, kernels.size());
+        if (isNew)
+          kernels.push_back(createKernel(
+              b, op.getLoc(), name + ".kernel" + std::to_string(kernels.size()),
+              body, command));
+        if (op.getKernelAttr())
+          scalarKernels.insert(body.getParentOp());
+        return entry->second;
+      });
+  if (failed(table))
+    return failure();
+  FailureOr<AsmResourceBlob> constants = ::packConstants(table->memory);
+  if (failed(constants))
+    return failure();
+
+  SmallVector<func::FuncOp> hostFunctions;
+  for (HostOp op : table->hostOps) {
+    auto locate = [&](ValueRange buffers) {
+      return llvm::map_to_vector(
+          buffers, [&](Value buffer) { return table->memory.lookup(buffer); });
+    };
+    hostFunctions.push_back(createHostFunction(
+        b, op.getLoc(), name + ".host" + std::to_string(hostFunctions.size()),
+        *op.getBody(), locate(op.getInputs()), locate(op.getOutputs())));
+    hostFunctions.back().setPrivate();
+  }
+
+  AsmResourceBlob words = allocateBlob(table->words.size() * sizeof(uint64_t));
+  std::memcpy(words.getMutableData().data(), table->words.data(),
+              words.getData().size());
+  LLVM::GlobalOp tableGlobal =
+      createGlobal(b, name + kTableSuffix, std::move(words));
+  LLVM::GlobalOp constantsGlobal =
+      createGlobal(b, name + kConstantsSuffix, std::move(*constants));
+
+  Type pointer = LLVM::LLVMPointerType::get(b.getContext()),
+       status = b.getI32Type();
+  FailureOr<LLVM::LLVMFuncOp> run = LLVM::lookupOrCreateFn(
+      b, module, "npu_run", SmallVector<Type>(5, pointer), status);
+  if (failed(run))
+    return failure();
+  // The driver takes the place of the constants among the buffers.
+  auto entry = LLVM::LLVMFuncOp::create(
+      b, name,
+      LLVM::LLVMFunctionType::get(
+          status,
+          SmallVector<Type>(table->memory.bufferBytes.size(), pointer)));
+  b.setInsertionPointToStart(entry.addEntryBlock(b));
+  SmallVector<Value> buffers(entry.getArguments());
+  Value driver = std::exchange(buffers[NPU_BUFFER_CONSTANTS],
+                               LLVM::AddressOfOp::create(b, constantsGlobal));
+  SmallVector<Value> arguments = {
+      driver, LLVM::AddressOfOp::create(b, tableGlobal),
+      createArray(b, ValueRange(buffers)), createArray(b, ArrayRef(kernels)),
+      createArray(b, ArrayRef(hostFunctions))};
+  LLVM::ReturnOp::create(b,
+                         LLVM::CallOp::create(b, *run, arguments).getResult());
+
+  MLIRContext *context = b.getContext();
+  NPUDialect::SignatureAttrHelper signature(context);
+  NPUDialect::LayersAttrHelper layers(context);
+  signature.setAttr(entry, signature.isAttrPresent(function)
+                               ? signature.getAttr(function)
+                               : function.getFunctionTypeAttr());
+  layers.setAttr(entry, layers.isAttrPresent(function)
+                            ? layers.getAttr(function)
+                            : b.getArrayAttr({}));
+  NPUDialect::SourcesAttrHelper(context).setAttr(
+      entry, b.getArrayAttr(llvm::map_to_vector(
+                 table->sources,
+                 [](Location loc) -> Attribute { return LocationAttr(loc); })));
+
+  function.erase();
+  for (Operation *kernel : scalarKernels)
+    if (SymbolTable::symbolKnownUseEmpty(kernel, module))
+      kernel->erase();
+  return success();
+}
+
+namespace {
+struct ConvertNPUToRuntime
+    : npu::impl::ConvertNPUToRuntimePassBase<ConvertNPUToRuntime> {
+  void runOnOperation() override {
+    for (func::FuncOp function : llvm::filter_to_vector(
+             getOperation().getOps<func::FuncOp>(), isProgram))
+      if (failed(convertNPUToRuntime(function)))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,137 @@
+//===- Buffers.cpp - Sizes, strides and views of buffers ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Dialect/Buffers.h"
+
+#include "npu/Dialect/NPU.h"
+
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mlir;
+using namespace npu;
+
+bool npu::isSupportedElementType(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return integer.getWidth() > 0 && integer.getWidth() <= 64;
+  return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      type);
+}
+
+int64_t npu::getElementBytes(Type type) {
+  return type.isIndex() ? 8
+                        : llvm::PowerOf2Ceil(llvm::divideCeil(
+                              type.getIntOrFloatBitWidth(), 8));
+}
+
+static int64_t clampToSigned(uint64_t value) {
+  return std::min<uint64_t>(value, std::numeric_limits<int64_t>::max());
+}
+
+int64_t npu::getDenseBytes(ShapedType type) {
+  uint64_t bytes = getElementBytes(type.getElementType());
+  for (uint64_t size : type.getShape())
+    bytes = llvm::SaturatingMultiply(bytes, size);
+  return clampToSigned(bytes);
+}
+
+MemRefType npu::getBufferType(ShapedType type) {
+  return MemRefType::get(type.getShape(), type.getElementType());
+}
+
+bool npu::isInSram(Type type) {
+  return isa_and_nonnull<SramAttr>(cast<MemRefType>(type).getMemorySpace());
+}
+
+SmallVector<int64_t> npu::getStrides(MemRefType type) {
+  if (!type.getLayout().isIdentity())
+    return type.getStridesAndOffset().first;
+  // The general query goes through an affine map, which is slow.
+  SmallVector<int64_t> strides(type.getRank(), 1);
+  for (int64_t dim = type.getRank() - 1; dim > 0; --dim)
+    strides[dim - 1] = clampToSigned(
+        llvm::SaturatingMultiply<uint64_t>(strides[dim], type.getDimSize(dim)));
+  return strides;
+}
+
+int64_t npu::getSpanBytes(MemRefType type) {
+  if (llvm::is_contained(type.getShape(), 0))
+    return 0;
+  uint64_t elements = 1;
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), getStrides(type)))
+    elements =
+        llvm::SaturatingMultiplyAdd<uint64_t>(size - 1, stride, elements);
+  return clampToSigned(llvm::SaturatingMultiply<uint64_t>(
+      elements, getElementBytes(type.getElementType())));
+}
+
+MemRefType npu::getStridedType(ArrayRef<int64_t> shape,
+                               ArrayRef<int64_t> strides, Type elementType,
+                               Attribute memorySpace) {
+  auto dense = MemRefType::get(shape, elementType, MemRefLayoutAttrInterface(),
+                               memorySpace);
+  bool isDense = true;
+  for (auto [size, stride, denseStride] :
+       llvm::zip_equal(shape, strides, getStrides(dense)))
+    isDense &= size == 1 || stride == denseStride;
+  if (isDense)
+    return dense;
+  return MemRefType::get(
+      shape, elementType,
+      StridedLayoutAttr::get(elementType.getContext(), 0, strides),
+      memorySpace);
+}
+
+BufferPosition npu::getPosition(Value buffer) {
+  BufferPosition position{buffer};
+  while (auto view = position.root.getDefiningOp<ViewOp>())
+    position = {view.getSource(),
+                position.offsetBytes + int64_t(view.getOffset())};
+  return position;
+}
+
+Value npu::createView(OpBuilder &builder, Location loc, BufferPosition position,
+                      MemRefType type) {
+  if (!position.offsetBytes && position.root.getType() == type)
+    return position.root;
+  return ViewOp::create(builder, loc, type, position.root,
+                        position.offsetBytes);
+}
+
+FailureOr<ArrayRef<char>> npu::getBytes(ElementsAttr elements,
+                                        std::vector<char> &storage) {
+  size_t sizeBytes = getDenseBytes(elements.getShapedType());
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(elements)) {
+    AsmResourceBlob *blob = resource.getRawHandle().getBlob();
+    if (!blob || blob->getData().size() != sizeBytes)
+      return failure();
+    return blob->getData();
+  }
+
+  Type type = elements.getElementType();
+  size_t elementBytes = getElementBytes(type);
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(elements);
+  bool isWholeBytes =
+      type.isIndex() || type.getIntOrFloatBitWidth() == 8 * elementBytes;
+  if (dense && isWholeBytes && dense.getRawData().size() == sizeBytes)
+    return dense.getRawData();
+
+  storage.resize(sizeBytes);
+  char *next = storage.data();
+  auto append = [&](const APInt &value) {
+    uint64_t bits = value.getZExtValue();
+    next =
+        std::copy_n(reinterpret_cast<const char *>(&bits), elementBytes, next);
+  };
+  if (isa<FloatType>(type)) {
+    for (const APFloat &value : elements.getValues<APFloat>())
+      append(value.bitcastToAPInt());
+  } else {
+    for (const APInt &value : elements.getValues<APInt>())
+      append(value);
+  }
+  return ArrayRef<char>(storage);
+}

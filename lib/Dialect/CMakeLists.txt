@@ -1,0 +1,15 @@
+npu_add_mlir_library(Dialect
+  Attributes.cpp
+  Buffers.cpp
+  CommandSyntax.cpp
+  CommandVerifier.cpp
+  Commands.cpp
+  Dialect.cpp
+  Encoding.cpp
+  MemoryMap.cpp
+  Ops.cpp
+  ScalarBody.cpp
+  Window.cpp
+
+  LINK NpuMachine
+)

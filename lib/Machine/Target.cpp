@@ -1,0 +1,139 @@
+//===- Target.cpp - The parameters of a machine ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Machine/Target.h"
+
+#include <algorithm>
+#include <numeric>
+
+using namespace npu;
+
+const std::array<TargetKey, Target::kNumKeys> &Target::getKeys() {
+  // The bounds keep SRAM addresses within 32 bits and cycle counts within 64.
+  constexpr int64_t kLarge = 1 << 20;
+#define NPU_KEY(NAME, MIN, MAX)                                                \
+  TargetKey { #NAME, &npu_target::NAME, MIN, MAX }
+  static constexpr std::array<TargetKey, kNumKeys> keys = {
+      NPU_KEY(clock_mhz, 1, kLarge),
+      NPU_KEY(sram_bytes, 1, 1 << 30),
+      NPU_KEY(lanes, 1, kLarge),
+      NPU_KEY(dot_bytes, 1, kLarge),
+      NPU_KEY(window_bytes, 1, kLarge),
+      NPU_KEY(vector_ops, 1, kLarge),
+      NPU_KEY(gather_factor, 1, 1024),
+      NPU_KEY(compute_setup_cycles, 0, kLarge),
+      NPU_KEY(queue_depth, 1, kLarge),
+      NPU_KEY(launch_cycles, 0, kLarge),
+      NPU_KEY(submit_cycles, 0, kLarge),
+      NPU_KEY(dram_bytes_per_cycle, 1, kLarge),
+      NPU_KEY(dram_burst_bytes, 1, 4096),
+      NPU_KEY(dma_setup_cycles, 0, kLarge),
+      NPU_KEY(dma_run_cycles, 0, kLarge),
+      NPU_KEY(descriptor_bytes, 0, kLarge),
+      NPU_KEY(descriptor_slots, 1, kLarge),
+      NPU_KEY(dma_max_rank, 1, 3),
+      NPU_KEY(dma_max_extent, 1, int64_t{1} << 40),
+      NPU_KEY(dma_align_bytes, 1, 4096),
+      NPU_KEY(dma_pow2_extents, 0, 1),
+      NPU_KEY(dma_even_strides, 0, 1)};
+#undef NPU_KEY
+  return keys;
+}
+
+const TargetKey *Target::findKey(std::string_view name) {
+  for (const TargetKey &key : getKeys())
+    if (key.name == name)
+      return &key;
+  return nullptr;
+}
+
+Target Target::getDefault() {
+  Target target{};
+  target.name = "edge";
+  target.clock_mhz = 1000;
+  target.sram_bytes = 256 << 10;
+  target.lanes = 32;
+  target.dot_bytes = 32;
+  target.window_bytes = 4;
+  target.vector_ops = 8;
+  target.gather_factor = 4;
+  target.compute_setup_cycles = 16;
+  target.queue_depth = 16;
+  target.launch_cycles = 16;
+  target.submit_cycles = 200;
+  target.dram_bytes_per_cycle = 10;
+  target.dram_burst_bytes = 64;
+  target.dma_setup_cycles = 16;
+  target.dma_run_cycles = 2;
+  target.descriptor_bytes = 64;
+  target.descriptor_slots = 32;
+  target.dma_max_rank = 3;
+  target.dma_max_extent = 65535;
+  target.dma_align_bytes = 1;
+  return target;
+}
+
+std::optional<Target> Target::getBuiltin(std::string_view name) {
+  Target target = getDefault();
+  if (name == "micro") {
+    target.clock_mhz = 400;
+    target.sram_bytes = 32 << 10;
+    target.lanes = 16;
+    target.dot_bytes = 8;
+    target.window_bytes = 2;
+    target.dram_bytes_per_cycle = 4;
+    target.dram_burst_bytes = 32;
+    target.descriptor_slots = 8;
+    target.dma_max_rank = 2;
+    target.dma_max_extent = 1023;
+  } else if (name == "strict") {
+    target.dma_align_bytes = 128;
+    target.dma_pow2_extents = 1;
+    target.dma_even_strides = 1;
+  } else if (name == "large") {
+    target.sram_bytes = 2 << 20;
+    target.lanes = 64;
+    target.dot_bytes = 64;
+    target.window_bytes = 8;
+    target.dram_bytes_per_cycle = 32;
+    target.descriptor_slots = 128;
+  } else if (name != target.name) {
+    return std::nullopt;
+  }
+  target.name = name;
+  return target;
+}
+
+std::optional<std::string> Target::findProblem() const {
+  using std::to_string;
+  for (const TargetKey &key : getKeys()) {
+    int64_t value = this->*key.field;
+    if (value < key.min || value > key.max)
+      return "'" + std::string(key.name) + "' is " + to_string(value) +
+             ", but must be between " + to_string(key.min) + " and " +
+             to_string(key.max);
+  }
+  if (getUsableSramBytes() <= 0)
+    return "'sram_bytes' is " + to_string(sram_bytes) +
+           ", but must exceed the " + to_string(getReservedSramBytes()) +
+           " bytes that 'descriptor_slots' x 'descriptor_bytes' reserve";
+  return std::nullopt;
+}
+
+int64_t Target::getSramAlignBytes() const {
+  return std::lcm(int64_t{8}, dma_align_bytes);
+}
+
+int64_t Target::getDramAlignBytes() const {
+  return std::lcm(std::lcm(int64_t{128}, dram_burst_bytes), dma_align_bytes);
+}
+
+bool npu::isSameMachine(const npu_target &lhs, const npu_target &rhs) {
+  const auto &keys = Target::getKeys();
+  return std::all_of(keys.begin(), keys.end(), [&](const TargetKey &key) {
+    return lhs.*key.field == rhs.*key.field;
+  });
+}

@@ -1,0 +1,325 @@
+//===- CostModel.cpp - What a plan for a layer costs ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Planner/CostModel.h"
+
+#include "npu/Machine/Arithmetic.h"
+#include "npu/Machine/Timing.h"
+#include "npu/Machine/Transfer.h"
+
+#include <numeric>
+
+using namespace npu;
+
+/// Calls `visit(sizes, count)` for each size of tile that the loops of `nest`
+/// from position `first` to `level` make. Loops that `matters` rejects only
+/// multiply the count.
+template <typename Filter, typename Visitor>
+static void forEachTileSize(const Nest &nest, int first, int level,
+                            Extents &sizes, int64_t count, Filter &matters,
+                            Visitor &visit) {
+  if (first == level)
+    return visit(sizes, count);
+  int loop = nest.loops[first];
+  int64_t trips = nest.trips[loop];
+  int64_t rest = nest.layer.loops[loop].extent % nest.tile[loop];
+  if (rest && matters(loop)) {
+    sizes[loop] = rest;
+    forEachTileSize(nest, first + 1, level, sizes, count, matters, visit);
+    --trips;
+  }
+  sizes[loop] = nest.tile[loop];
+  forEachTileSize(nest, first + 1, level, sizes, count * trips, matters, visit);
+}
+
+template <typename Filter, typename Visitor>
+static void forEachTileSize(const Nest &nest, int level, Filter matters,
+                            Visitor visit) {
+  Extents sizes = nest.layer.getExtents();
+  forEachTileSize(nest, 0, level, sizes, 1, matters, visit);
+}
+
+//===----------------------------------------------------------------------===//
+// Compute
+//===----------------------------------------------------------------------===//
+
+/// Returns the stride along each loop of the buffer that `operand` is in.
+static Extents getLoopStrides(const Nest &nest, const StagingCost *stagings,
+                              int operand) {
+  Extents strides{};
+  const std::vector<OperandDim> &dims = nest.layer.operands[operand].dims;
+  for (size_t i = 0; i < dims.size() && dims[i].loop != kNoLoop; ++i)
+    strides[dims[i].loop] = stagings[operand].staging.slots
+                                ? stagings[operand].stridesBytes[i]
+                                : dims[i].strideBytes;
+  return strides;
+}
+
+static int64_t getMatrixCycles(const Nest &nest, const StagingCost *stagings,
+                               const Stage &stage, const Target &target) {
+  const Layer &layer = nest.layer;
+  npu_matrix_command command = *stage.matrix;
+  size_t next = 0;
+  for (npu_matrix_operand *operand :
+       {&command.input, &command.filter, &command.init, &command.output}) {
+    if (operand->type == NPU_TYPE_NONE)
+      continue;
+    int index = stage.operands[next++];
+    if (operand == &command.output && nest.isDirect()) {
+      index = layer.stages.back().operands.back();
+      // Only its size matters.
+      operand->type = layer.operands[index].elementBytes == 1   ? NPU_TYPE_I8
+                      : layer.operands[index].elementBytes == 2 ? NPU_TYPE_I16
+                                                                : NPU_TYPE_I32;
+    }
+    Extents strides = getLoopStrides(nest, stagings, index);
+    for (int i = 0; i < NPU_NUM_LOOPS; ++i)
+      operand->strides[i] =
+          stage.loops[i] == kNoLoop ? 0 : strides[stage.loops[i]];
+  }
+
+  int64_t cycles = 0;
+  auto always = [](int) { return true; };
+  forEachTileSize(nest, nest.depth, always,
+                  [&](const Extents &sizes, int64_t count) {
+                    for (int i = 0; i < NPU_NUM_LOOPS; ++i)
+                      command.extents[i] =
+                          stage.loops[i] == kNoLoop ? 1 : sizes[stage.loops[i]];
+                    cycles += count * getCycles(command, target);
+                  });
+  return cycles;
+}
+
+static int64_t getVectorCycles(const Nest &nest, const StagingCost *stagings,
+                               const Stage &stage, int level,
+                               const Target &target) {
+  npu_vector_command tile;
+  tile.ops = stage.ops;
+  tile.num_loops = stage.loops.size();
+  tile.num_operands = 0;
+  auto addOperand = [&](npu_vector_role role, int64_t elementBytes,
+                        const Extents &strides) {
+    npu_vector_operand &operand = tile.operands[tile.num_operands++];
+    operand = {uint16_t(role), uint16_t(elementBytes), 0, 0, {}};
+    for (size_t i = 0; i < stage.loops.size(); ++i)
+      operand.strides[i] = strides[stage.loops[i]];
+  };
+  for (int index : stage.operands) {
+    const LayerOperand &operand = nest.layer.operands[index];
+    addOperand(NPU_ROLE_INPUT, operand.elementBytes,
+               getLoopStrides(nest, stagings, index));
+  }
+  for (int loop : stage.indexedLoops) {
+    Extents strides{};
+    strides[loop] = 1;
+    addOperand(NPU_ROLE_INDEX, 0, strides);
+  }
+
+  int64_t cycles = 0;
+  auto always = [](int) { return true; };
+  forEachTileSize(nest, level, always,
+                  [&](const Extents &sizes, int64_t count) {
+                    npu_vector_command command = tile;
+                    for (size_t i = 0; i < stage.loops.size(); ++i)
+                      command.extents[i] = sizes[stage.loops[i]];
+                    simplifyLoops(command);
+                    cycles += count * getCycles(command, target);
+                  });
+  return cycles;
+}
+
+static int64_t countSteps(const Nest &nest, int level) {
+  int64_t steps = 1;
+  for (int i = 0; i < level; ++i)
+    steps *= nest.trips[nest.loops[i]];
+  return steps;
+}
+
+ComputeCost npu::getComputeCost(const Nest &nest, const StagingCost *stagings,
+                                const Target &target) {
+  const Layer &layer = nest.layer;
+  ComputeCost cost;
+  for (size_t i = 0; i < layer.stages.size() - nest.isDirect(); ++i) {
+    const Stage &stage = layer.stages[i];
+    int level = i == layer.mainStage ? nest.depth : nest.parallelDepth;
+    if (stage.isMatrix())
+      cost.matrixCycles += getMatrixCycles(nest, stagings, stage, target);
+    else
+      cost.vectorCycles +=
+          getVectorCycles(nest, stagings, stage, level, target);
+    cost.commands += countSteps(nest, level);
+  }
+  return cost;
+}
+
+//===----------------------------------------------------------------------===//
+// Transfers
+//===----------------------------------------------------------------------===//
+
+/// Returns the mean of the rows that a tile of `outputs` loads along `dim`.
+static int64_t getMeanRows(const Nest &nest, const OperandDim &dim,
+                           int64_t outputs, int64_t positions, bool rolls) {
+  const Slide &slide = dim.slide;
+  int64_t span = slide.getSpan(outputs, positions);
+  if (span == outputs && !slide.pad)
+    return std::min(span, slide.extent);
+  int64_t extent = nest.layer.loops[dim.loop].extent;
+  int64_t present = slide.getRows(0, extent, 0, positions).count;
+  if (outputs == extent)
+    return std::max<int64_t>(present, 1);
+  // Whole tiles may lie in wide padding.
+  int64_t rows = rolls ? outputs * slide.stride : span;
+  int64_t whole = slide.getSpan(extent, positions);
+  return std::clamp<int64_t>(ceilDiv(rows * present, whole), 1,
+                             std::max<int64_t>(slide.extent, 1));
+}
+
+StagingCost npu::getStagingCost(const Nest &nest, int index,
+                                const Staging &staging, const Target &target) {
+  StagingCost cost{staging};
+  if (!staging.slots)
+    return cost;
+  const LayerOperand &operand = nest.layer.operands[index];
+  int level = nest.getLevel(staging);
+  BufferShape buffer(nest, operand, level, staging, target);
+  cost.sramBytes = buffer.sizeBytes * (staging.keepsHalo ? 1 : staging.slots);
+  cost.stridesBytes = buffer.stridesBytes;
+  cost.transfers = countSteps(nest, level);
+  if (operand.kind == LayerOperand::Kind::Local)
+    return cost;
+
+  int rollingDim = staging.keepsHalo ? nest.findRollingDim(operand, level) : -1;
+  auto matters = [&](int loop) { return operand.dependsOn(loop); };
+  forEachTileSize(
+      nest, level, matters, [&](const Extents &sizes, int64_t count) {
+        Transfer transfer(operand.elementBytes);
+        transfer.dramOffset = operand.offsetBytes;
+        int64_t packedBytes = operand.elementBytes;
+        for (int i = operand.dims.size() - 1; i >= 0; --i) {
+          const OperandDim &dim = operand.dims[i];
+          bool skips = nest.layer.skipsRows(dim);
+          int64_t positions =
+              dim.kernelLoop == kNoLoop ? 1 : sizes[dim.kernelLoop];
+          int64_t rows = dim.loop == kNoLoop ? dim.slide.extent
+                         : skips ? sizes[dim.loop]
+                                 : getMeanRows(nest, dim, sizes[dim.loop],
+                                               positions, i == rollingDim);
+          int64_t strideBytes =
+              dim.strideBytes * (skips ? dim.slide.stride : 1);
+          transfer.addLevel({rows,
+                             operand.isConstant ? packedBytes : strideBytes,
+                             buffer.stridesBytes[i]});
+          packedBytes *= rows;
+          if (nest.isTiledAt(dim.loop, level) ||
+              nest.isTiledAt(dim.kernelLoop, level)) {
+            int64_t grainRows =
+                std::gcd(nest.tile[dim.loop] * dim.slide.stride, dim.slide.pad);
+            transfer.dramOffset =
+                std::gcd(transfer.dramOffset, grainRows * dim.strideBytes);
+          }
+          if (i == rollingDim)
+            transfer.sramOffset = buffer.stridesBytes[i];
+        }
+        if (operand.isConstant)
+          transfer.dramOffset = 0;
+        TransferCost one = estimateCost(transfer, target);
+        cost.descriptors += count * one.descriptors;
+        cost.dmaCycles += count * one.cycles;
+        cost.dramBytes += count * packedBytes;
+      });
+  return cost;
+}
+
+//===----------------------------------------------------------------------===//
+// Overlap
+//===----------------------------------------------------------------------===//
+
+int64_t LayerCost::getScore() const {
+  return cycles + (dmaCycles + compute.matrixCycles + controlCycles) / 16 +
+         compute.vectorCycles / 64;
+}
+
+LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
+                            const StagingCost *stagings, bool isSerial,
+                            const Target &target) {
+  const Layer &layer = nest.layer;
+  bool hasMatrix = layer.getMainStage().isMatrix();
+  LayerCost cost;
+  cost.compute = compute;
+
+  // A buffer of one slot keeps its engine waiting while it is filled or
+  // emptied.
+  int64_t matrixPath = compute.matrixCycles, vectorPath = compute.vectorCycles;
+  bool enginesAlternate = false;
+  int64_t descriptors = 0, chains = 1;
+  for (size_t i = 0; i < layer.operands.size(); ++i) {
+    const StagingCost &staging = stagings[i];
+    if (!staging.transfers)
+      continue;
+    cost.sramBytes += staging.sramBytes;
+    cost.dmaCycles += staging.dmaCycles;
+    cost.dramBytes += staging.dramBytes;
+    descriptors += staging.descriptors;
+    LayerOperand::Kind kind = layer.operands[i].kind;
+    if (kind == LayerOperand::Kind::Local) {
+      enginesAlternate |= staging.staging.slots == 1;
+      continue;
+    }
+    chains =
+        std::max(chains, 2 * staging.transfers / (staging.staging.slots + 1));
+    int64_t oneCycles = staging.dmaCycles / staging.transfers;
+    (kind == LayerOperand::Kind::Input ? cost.fillCycles : cost.drainCycles) +=
+        oneCycles;
+    if (staging.staging.slots > 1)
+      continue;
+    const std::vector<int> &used = layer.getMainStage().operands;
+    bool onMatrix = hasMatrix && (nest.isDirect() ||
+                                  std::count(used.begin(), used.end(), int(i)));
+    (onMatrix ? matrixPath : vectorPath) += staging.dmaCycles - oneCycles;
+  }
+
+  chains = std::max(chains, 2 * descriptors / (target.descriptor_slots + 1));
+  cost.controlCycles =
+      compute.commands * target.launch_cycles + chains * target.submit_cycles;
+  if (isSerial) {
+    cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
+    cost.cycles =
+        std::max(cost.computeCycles + cost.dmaCycles + target.submit_cycles,
+                 cost.controlCycles);
+    return cost;
+  }
+
+  int64_t tiles = countSteps(nest, nest.parallelDepth),
+          steps = countSteps(nest, nest.depth);
+  cost.computeCycles = enginesAlternate
+                           ? matrixPath + vectorPath
+                           : std::max(matrixPath, vectorPath) +
+                                 std::min(matrixPath, vectorPath) / tiles;
+  // The DMA engine has nothing left to load during the last step.
+  int64_t lastCycles =
+      hasMatrix ? compute.matrixCycles / steps + compute.vectorCycles / tiles
+                : compute.vectorCycles / steps;
+  // With few slots it also idles while the next chain is submitted.
+  int64_t starvedCycles =
+      target.descriptor_slots == 1 ? chains * target.submit_cycles : 0;
+  cost.cycles =
+      target.submit_cycles +
+      std::max({cost.fillCycles + cost.computeCycles + cost.drainCycles,
+                cost.dmaCycles + starvedCycles + lastCycles,
+                cost.controlCycles});
+  return cost;
+}
+
+LayerCost npu::getCost(const Layer &layer, const LayerPlan &plan, bool isSerial,
+                       const Target &target) {
+  Nest nest(layer, plan);
+  std::vector<StagingCost> stagings;
+  stagings.reserve(plan.stagings.size());
+  for (size_t i = 0; i < plan.stagings.size(); ++i)
+    stagings.push_back(getStagingCost(nest, i, plan.stagings[i], target));
+  return combineCosts(nest, getComputeCost(nest, stagings.data(), target),
+                      stagings.data(), isSerial, target);
+}

@@ -1,0 +1,4 @@
+npu_add_library(Runtime
+  Runtime.cpp
+  TableBuilder.cpp
+)

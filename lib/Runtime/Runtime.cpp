@@ -1,0 +1,80 @@
+//===- Runtime.cpp - The C API that compiled code calls -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Runtime/Runtime.h"
+
+#include <cstring>
+
+static npu_status runRecord(const npu_driver &driver, const npu_record &record,
+                            void *const *buffers,
+                            const npu_host_function *hostFunctions) {
+  const void *payload = &record + 1;
+  switch (record.kind) {
+  case NPU_RECORD_CHAIN:
+    return driver.submit(driver.context,
+                         static_cast<const npu_descriptor *>(payload),
+                         record.payload_bytes / sizeof(npu_descriptor));
+  case NPU_RECORD_MATRIX:
+    return driver.launch_matrix(
+        driver.context, static_cast<const npu_matrix_command *>(payload));
+  case NPU_RECORD_VECTOR: {
+    npu_vector_command command{};
+    std::memcpy(&command, payload, record.payload_bytes);
+    return driver.launch_vector(driver.context, &command);
+  }
+  case NPU_RECORD_WAIT:
+    return driver.wait(driver.context,
+                       static_cast<const npu_header *>(payload));
+  case NPU_RECORD_HOST: {
+    const auto *command = static_cast<const npu_host_command *>(payload);
+    npu_status status = driver.enter_host(driver.context, command);
+    if (status == NPU_OK && buffers)
+      hostFunctions[command->function](buffers);
+    return status;
+  }
+  default:
+    return NPU_ERROR_VERSION;
+  }
+}
+
+npu_status npu_run(const npu_driver *driver, const npu_table *table,
+                   void *const *buffers, const npu_kernel *kernels,
+                   const npu_host_function *hostFunctions) {
+  if (table->abi_version != NPU_ABI_VERSION)
+    return NPU_ERROR_VERSION;
+
+  const auto *bufferBytes = reinterpret_cast<const int64_t *>(table + 1);
+  npu_job job{&table->target,
+              table->fingerprint,
+              table->num_buffers,
+              table->num_arguments,
+              bufferBytes,
+              buffers,
+              kernels};
+  npu_status status = driver->begin(driver->context, &job);
+
+  const auto *record =
+      reinterpret_cast<const npu_record *>(bufferBytes + table->num_buffers);
+  for (uint32_t i = 0; i < table->num_records && status == NPU_OK; ++i) {
+    status = runRecord(*driver, *record, buffers, hostFunctions);
+    record += 1 + record->payload_bytes / sizeof(npu_record);
+  }
+  return status == NPU_OK ? driver->end(driver->context) : status;
+}
+
+const char *npu_status_message(npu_status status) {
+  switch (status) {
+  case NPU_OK:
+    return "success";
+  case NPU_ERROR_VERSION:
+    return "the program was compiled for another version of the runtime";
+  case NPU_ERROR_TARGET:
+    return "the program was compiled for another target";
+  case NPU_ERROR_FAULT:
+    return "a command broke a rule of the machine";
+  }
+  return "unknown status";
+}

@@ -1,0 +1,195 @@
+//===- Simulator.cpp - The software NPU -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Simulator/Simulator.h"
+
+#include "npu/Simulator/MatrixEngine.h"
+
+#include <algorithm>
+#include <cstring>
+#include <hwy/aligned_allocator.h>
+#include <utility>
+
+using namespace npu;
+
+static void executeTransfer(const npu_descriptor &descriptor, std::byte *dram,
+                            std::byte *sram) {
+  std::array<int64_t, NPU_MAX_DMA_LEVELS> extents = {1, 1, 1, 1};
+  std::copy_n(descriptor.extents, descriptor.num_levels, extents.begin());
+  const int64_t *fromStrides = descriptor.dram_strides,
+                *toStrides = descriptor.sram_strides;
+  std::byte *from = dram + descriptor.dram_offset,
+            *to = sram + descriptor.sram_address;
+  if (descriptor.queue == NPU_QUEUE_STORE) {
+    std::swap(from, to);
+    std::swap(fromStrides, toStrides);
+  }
+  size_t runBytes = extents[0] * descriptor.element_bytes;
+  for (int64_t repeat = 0; repeat < extents[3]; ++repeat)
+    for (int64_t z = 0; z < extents[2]; ++z)
+      for (int64_t y = 0; y < extents[1]; ++y)
+        std::memcpy(to + repeat * toStrides[3] + z * toStrides[2] +
+                        y * toStrides[1],
+                    from + repeat * fromStrides[3] + z * fromStrides[2] +
+                        y * fromStrides[1],
+                    runBytes);
+}
+
+static void executeVector(const npu_vector_command &command, npu_kernel kernel,
+                          std::byte *sram) {
+  std::array<npu_kernel_operand, NPU_MAX_VECTOR_OPERANDS> operands;
+  for (uint32_t i = 0; i < command.num_operands; ++i) {
+    const npu_vector_operand &operand = command.operands[i];
+    int64_t base =
+        operand.role == NPU_ROLE_INDEX ? 0 : reinterpret_cast<intptr_t>(sram);
+    operands[i] = {base + operand.address, operand.strides[0],
+                   operand.strides[1]};
+  }
+  auto advance = [&](uint32_t loop, int64_t steps) {
+    for (uint32_t i = 0; i < command.num_operands; ++i)
+      operands[i].address += steps * command.operands[i].strides[loop];
+  };
+
+  int64_t rows = command.num_loops > 1 ? command.extents[1] : 1;
+  std::array<int32_t, NPU_MAX_VECTOR_LOOPS> indices{};
+  for (uint32_t loop = 0; loop < command.num_loops;) {
+    kernel(operands.data(), rows, command.extents[0]);
+    for (loop = 2; loop < command.num_loops; ++loop) {
+      advance(loop, 1);
+      if (++indices[loop] < command.extents[loop])
+        break;
+      advance(loop, -std::exchange(indices[loop], 0));
+    }
+  }
+}
+
+class Simulator::Impl {
+public:
+  explicit Impl(Target target) : target(std::move(target)) {}
+
+  npu_status begin(const npu_job *newJob) {
+    if (!isSameMachine(*newJob->target, target))
+      return NPU_ERROR_TARGET;
+    job = newJob;
+    analysis.reset();
+    if (checkedFingerprint != job->fingerprint)
+      analysis.emplace(target, *job);
+    if (job->buffers && !sram) {
+      size_t sizeBytes =
+          target.sram_bytes + std::max<size_t>(MatrixEngine::kOverreadBytes,
+                                               NPU_KERNEL_OVERREAD_BYTES);
+      sram = hwy::AllocateAligned<std::byte>(sizeBytes);
+      std::memset(sram.get(), 0, sizeBytes);
+    }
+    return NPU_OK;
+  }
+
+  npu_status submit(const npu_descriptor *chain, uint32_t count) {
+    if (analysis) {
+      if (Checker::Result result = analysis->checker.checkChain(chain, count))
+        return fail(*result);
+      analysis->recorder.addChain(chain, count);
+    }
+    for (uint32_t i = 0; job->buffers && i < count; ++i)
+      executeTransfer(
+          chain[i],
+          static_cast<std::byte *>(job->buffers[chain[i].dram_buffer]),
+          sram.get());
+    return NPU_OK;
+  }
+
+  template <typename CommandT>
+  npu_status launch(const CommandT *command) {
+    if (analysis) {
+      if (Checker::Result result = analysis->checker.check(*command))
+        return fail(*result);
+      analysis->recorder.add(*command);
+    }
+    if (job->buffers)
+      execute(*command);
+    return NPU_OK;
+  }
+
+  npu_status wait(const npu_header *header) {
+    if (analysis) {
+      if (Checker::Result result = analysis->checker.checkWait(*header))
+        return fail(*result);
+      analysis->recorder.addWait(*header);
+    }
+    return NPU_OK;
+  }
+
+  npu_status enterHost(const npu_host_command *command) {
+    if (analysis) {
+      analysis->checker.drain();
+      analysis->recorder.add(*command);
+    }
+    return NPU_OK;
+  }
+
+  npu_status end() {
+    if (analysis) {
+      timeline = std::move(analysis->recorder).finish();
+      checkedFingerprint = job->fingerprint;
+      analysis.reset();
+    }
+    return NPU_OK;
+  }
+
+  /// Adapts a member function to an entry of the driver.
+  template <auto Method, typename... Args>
+  static npu_status call(void *context, Args... args) {
+    return (static_cast<Impl *>(context)->*Method)(args...);
+  }
+
+  const npu_driver driver = {this,
+                             call<&Impl::begin>,
+                             call<&Impl::submit>,
+                             call<&Impl::launch<npu_matrix_command>>,
+                             call<&Impl::launch<npu_vector_command>>,
+                             call<&Impl::wait>,
+                             call<&Impl::enterHost>,
+                             call<&Impl::end>};
+  Fault fault;
+  Timeline timeline;
+
+private:
+  struct Analysis {
+    Analysis(const Target &target, const npu_job &job)
+        : checker(target, job), recorder(target, job) {}
+
+    Checker checker;
+    Recorder recorder;
+  };
+
+  void execute(const npu_matrix_command &command) {
+    matrixEngine.execute(command, sram.get());
+  }
+  void execute(const npu_vector_command &command) {
+    executeVector(command, job->kernels[command.kernel], sram.get());
+  }
+
+  npu_status fail(const Fault &found) {
+    fault = found;
+    return NPU_ERROR_FAULT;
+  }
+
+  Target target;
+  const npu_job *job = nullptr;
+  /// Present while a run is checked and timed.
+  std::optional<Analysis> analysis;
+  std::optional<uint64_t> checkedFingerprint;
+  hwy::AlignedFreeUniquePtr<std::byte[]> sram;
+  MatrixEngine matrixEngine;
+};
+
+Simulator::Simulator(const Target &target)
+    : impl(std::make_unique<Impl>(target)) {}
+Simulator::~Simulator() = default;
+
+const npu_driver *Simulator::getDriver() const { return &impl->driver; }
+const Fault &Simulator::getFault() const { return impl->fault; }
+const Timeline &Simulator::getTimeline() const { return impl->timeline; }

@@ -1,0 +1,253 @@
+//===- Prepare.cpp - Leaves one function of static linalg -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Transforms/Passes.h"
+#include "npu/Transforms/TargetFile.h"
+#include "npu/Transforms/Transforms.h"
+
+#include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Conversion/TosaToArith/TosaToArith.h"
+#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
+#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
+#include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Dialect/Tosa/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace npu;
+
+namespace npu {
+#define GEN_PASS_DEF_PREPAREPASS
+#include "npu/Transforms/Passes.h.inc"
+} // namespace npu
+
+/// Returns the entry function, and makes all others private.
+static FailureOr<func::FuncOp> selectEntry(ModuleOp module, StringRef name) {
+  SmallVector<func::FuncOp> functions =
+      llvm::filter_to_vector(module.getOps<func::FuncOp>(), isProgram);
+  if (functions.empty())
+    return emitError(module.getLoc(), "there is no public function to compile");
+  auto *entry = llvm::find_if(functions, [&](func::FuncOp function) {
+    return function.getName() == name;
+  });
+  if (name.empty() && functions.size() == 1)
+    return functions.front();
+  if (entry == functions.end()) {
+    InFlightDiagnostic error = emitError(module.getLoc());
+    if (!name.empty())
+      error << "there is no public function @" << name << "; ";
+    error << "choose one with --entry: ";
+    llvm::interleaveComma(functions, error, [&](func::FuncOp function) {
+      error << function.getName();
+    });
+    return error;
+  }
+  for (func::FuncOp function : functions)
+    if (function != *entry)
+      function.setPrivate();
+  return *entry;
+}
+
+static LogicalResult fixShapes(func::FuncOp function,
+                               ArrayRef<std::string> shapes) {
+  if (shapes.empty())
+    return success();
+  if (shapes.size() != function.getNumArguments())
+    return emitError(function.getLoc())
+           << "@" << function.getName() << " takes "
+           << function.getNumArguments() << " arguments, but " << shapes.size()
+           << " were given; give one for each";
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  for (auto [argument, text] :
+       llvm::zip_equal(function.getArguments(), shapes)) {
+    SmallVector<int64_t> shape;
+    for (StringRef part : llvm::split(text, 'x'))
+      if (text != "scalar" &&
+          (part.getAsInteger(10, shape.emplace_back()) || shape.back() < 0))
+        return emitError(function.getLoc())
+               << "'" << text
+               << "' is no shape; write it as in 1x224x224x3, or as 'scalar'";
+
+    auto declared = dyn_cast<ShapedType>(argument.getType());
+    if (declared ? declared.hasRank() &&
+                       failed(verifyCompatibleShape(declared.getShape(), shape))
+                 : !shape.empty())
+      return emitError(function.getLoc())
+             << "argument " << argument.getArgNumber() << " of @"
+             << function.getName() << " is " << argument.getType()
+             << ", but the shape given for it is " << text;
+    if (!isa_and_nonnull<TensorType>(declared) || declared.hasStaticShape())
+      continue;
+    // TOSA infers shapes from its operands' types, and linalg from casts.
+    argument.setType(declared.clone(shape));
+    Value cast =
+        tensor::CastOp::create(builder, argument.getLoc(), declared, argument);
+    argument.replaceUsesWithIf(cast, [&](OpOperand &use) {
+      return use.getOwner() != cast.getDefiningOp() &&
+             !isa<tosa::TosaDialect>(use.getOwner()->getDialect());
+    });
+  }
+  function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
+                                           function.getResultTypes()));
+  return success();
+}
+
+/// Returns static tensors where the function cast them to dynamic ones, and
+/// records its signature with the element types that it was `declared` with.
+static void fixResults(func::FuncOp function, FunctionType declared) {
+  SmallVector<Type> results(function.getResultTypes());
+  function.walk([&](func::ReturnOp op) {
+    for (auto [operand, type] : llvm::zip_equal(op->getOpOperands(), results)) {
+      auto cast = operand.get().getDefiningOp<tensor::CastOp>();
+      if (!cast || !cast.getSource().getType().hasStaticShape() ||
+          !function.getBody().hasOneBlock())
+        continue;
+      operand.set(cast.getSource());
+      type = cast.getSource().getType();
+      if (cast->use_empty())
+        cast.erase();
+    }
+  });
+  MLIRContext *context = function.getContext();
+  function.setType(
+      FunctionType::get(context, function.getArgumentTypes(), results));
+
+  for (auto [type, old] : llvm::zip_equal(results, declared.getResults()))
+    if (auto shaped = dyn_cast<ShapedType>(type))
+      type = shaped.clone(getElementTypeOrSelf(old));
+  NPUDialect::SignatureAttrHelper signature(context);
+  if (!signature.isAttrPresent(function))
+    signature.setAttr(function, TypeAttr::get(FunctionType::get(
+                                    context, declared.getInputs(), results)));
+}
+
+static void addInlining(OpPassManager &passes) {
+  passes.addPass(createSymbolDCEPass());
+  passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  passes.addPass(createSymbolDCEPass());
+}
+
+/// The stock pipeline rejects double rounding. This one keeps `apply_scale`.
+static void addTosaLowering(OpPassManager &passes) {
+  passes.addPass(tosa::createTosaConvertIntegerTypeToSignless());
+  passes.addPass(tosa::createTosaInferShapesPass());
+  passes.addPass(tosa::createTosaOptionalDecompositionsPass());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(tosa::createTosaInferShapesPass());
+  passes.addPass(tosa::createTosaLayerwiseConstantFoldPass());
+  passes.addPass(tosa::createTosaMakeBroadcastablePass());
+  passes.addPass(tosa::createTosaToLinalgNamed());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(tosa::createTosaMakeBroadcastablePass());
+  passes.addPass(tosa::createTosaToLinalg());
+  passes.addPass(createTosaToArithPass());
+  passes.addPass(createTosaToTensorPass());
+  passes.addPass(createTosaToSCFPass());
+}
+
+static void addStructuring(OpPassManager &passes) {
+  passes.addPass(createLiftControlFlowToSCFPass());
+}
+
+static void addCleanUp(OpPassManager &passes) {
+  passes.addPass(createConvertElementwiseToLinalgPass());
+  passes.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(createCSEPass());
+}
+
+template <typename Predicate>
+static bool containsOp(Operation *root, Predicate predicate) {
+  return root
+      ->walk([&](Operation *op) {
+        return predicate(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+namespace {
+struct Prepare : npu::impl::PreparePassBase<Prepare> {
+  using PreparePassBase::PreparePassBase;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<NPUDialect, tensor::TensorDialect>();
+    OpPassManager passes;
+    addTosaLowering(passes);
+    addStructuring(passes);
+    addCleanUp(passes);
+    passes.getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    if (failed(setTarget()) || failed(prepare()))
+      signalPassFailure();
+  }
+
+  LogicalResult run(void (*addPasses)(OpPassManager &), Operation *op) {
+    OpPassManager passes(op->getName());
+    addPasses(passes);
+    return runPipeline(passes, op);
+  }
+
+  LogicalResult setTarget() {
+    if (target.empty())
+      return success();
+    llvm::Expected<Target> loaded = loadTarget(target);
+    if (!loaded)
+      return emitError(UnknownLoc::get(&getContext()),
+                       llvm::toString(loaded.takeError()));
+    NPUDialect::TargetAttrHelper(&getContext())
+        .setAttr(getOperation(), TargetAttr::get(&getContext(), *loaded));
+    return success();
+  }
+
+  LogicalResult prepare() {
+    ModuleOp module = getOperation();
+    NPUDialect::SignatureAttrHelper signature(&getContext());
+    if (llvm::any_of(module.getOps<LLVM::LLVMFuncOp>(), [&](Operation *op) {
+          return signature.isAttrPresent(op);
+        }))
+      return success();
+
+    FailureOr<func::FuncOp> selected = selectEntry(module, entry);
+    if (failed(selected) || failed(fixShapes(*selected, inputShapes)))
+      return failure();
+    func::FuncOp function = *selected;
+    if ((!llvm::hasSingleElement(module.getOps()) &&
+         failed(run(addInlining, module))) ||
+        failed(checkTypes(function)))
+      return failure();
+
+    if (!function.getBody().hasOneBlock() &&
+        failed(run(addStructuring, function)))
+      return failure();
+
+    FunctionType declared = function.getFunctionType();
+    auto isTosa = [](Operation *op) {
+      return isa<tosa::TosaDialect>(op->getDialect()) &&
+             !isa<tosa::ApplyScaleOp>(op);
+    };
+    bool hasBuffers = containsOp(function, [](Operation *op) {
+      return isa<NPUDialect>(op->getDialect());
+    });
+    if (!hasBuffers && ((containsOp(function, isTosa) &&
+                         failed(run(addTosaLowering, function))) ||
+                        failed(run(addCleanUp, function))))
+      return failure();
+    fixResults(function, declared);
+    if (failed(checkStatic(function)) || failed(checkTypes(function)))
+      return failure();
+    widenSums(function);
+    return success();
+  }
+};
+} // namespace
