@@ -1,0 +1,16 @@
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+# lit finds these by the end of their names, and runs them with its own tests.
+function(npu_add_unittest name)
+  add_executable(Npu${name}Tests ${ARGN})
+  set_target_properties(Npu${name}Tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  target_include_directories(Npu${name}Tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_link_libraries(Npu${name}Tests PRIVATE Npu${name} GTest::gmock GTest::gtest_main)
+  add_dependencies(npu-test-depends Npu${name}Tests)
+endfunction()
+
+npu_add_unittest(Simulator
+  Simulator/MatrixEngineTest.cpp
+)
+target_link_libraries(NpuSimulatorTests PRIVATE hwy::hwy)

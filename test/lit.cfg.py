@@ -1,0 +1,44 @@
+"""Configures the lit tests. `./dev test --filter=REGEX` runs some of them."""
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+root = tests.parent
+
+config.name = "npu"
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(tests)
+config.suffixes = [".mlir", ".test", ".py"]
+config.excludes = ["Inputs", "Tools", "lit.cfg.py"]
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        config.npu_tools_dir,
+        str(Path(config.filecheck).parent),
+        config.llvm_tools_dir,
+        config.environment["PATH"],
+    ]
+)
+config.environment["PYTHONPATH"] = str(tests / "Tools")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["FILECHECK_OPTS"] = "--enable-var-scope"
+
+# Trained models are too large to commit. `--param models=DIR` says where they are.
+models = Path(lit_config.params.get("models", root.parent / "shared" / "models")).resolve()
+if models.is_dir():
+    config.available_features.add("models")
+
+python = f'"{config.python}"'
+config.substitutions += [
+    # lit's own paths are not quoted, and the tree may be in a folder with spaces.
+    (r"%[sSt]\b", r'"\g<0>"'),
+    ("%python", python),
+    ("%examples", f'"{root / "examples"}"'),
+    ("%models", f'"{models}"'),
+    ("%root", f'"{root}"'),
+    # Each script in Tools says what it does: %check_run is Tools/check_run.py.
+    *((f"%{tool.stem}\\b", f'{python} "{tool}"') for tool in (tests / "Tools").glob("*.py")),
+]

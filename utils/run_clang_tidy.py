@@ -1,0 +1,64 @@
+"""Run clang-tidy over the sources of a finished build.
+
+A source that has passed is skipped until its object file, which the build renews whenever a
+header changes, or the configuration of clang-tidy is newer.
+"""
+
+import argparse
+import json
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def find_objects(build: Path) -> dict[Path, Path]:
+    """Return the object file of each source that is not generated."""
+    objects = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"]).resolve()
+        words = shlex.split(entry["command"])
+        if not source.is_relative_to(build):
+            objects[source] = Path(entry["directory"], words[words.index("-o") + 1])
+    return objects
+
+
+def check(clang_tidy: str, build: Path, source: Path, compiled: Path) -> bool:
+    stamp = compiled.with_suffix(".tidy")
+    changed = max(path.stat().st_mtime for path in (compiled, ROOT / ".clang-tidy"))
+    if stamp.exists() and stamp.stat().st_mtime > changed:
+        return True
+    result = subprocess.run(
+        [clang_tidy, "--quiet", "-p", build, source], capture_output=True, text=True, check=False
+    )
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, end="", flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clang-tidy", required=True)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("sources", type=Path, nargs="*", help="by default, all")
+    args = parser.parse_args()
+
+    build = args.build.resolve()
+    objects = find_objects(build)
+    sources = [source.resolve() for source in args.sources] or list(objects)
+    for source in sources:
+        if source not in objects:
+            parser.error(f"the build does not compile {source}")
+    with ThreadPoolExecutor(args.jobs) as pool:
+        passed = list(pool.map(lambda s: check(args.clang_tidy, build, s, objects[s]), sources))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
