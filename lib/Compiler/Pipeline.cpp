@@ -46,6 +46,9 @@ void npu::buildScheduling(OpPassManager &passes,
   structured.addPass(createFuseElementwisePass());
   structured.addPass(createConvertLinalgToNPUPass({options.hostFallback}));
   structured.addPass(
+      createSelectLayoutPass({options.layout, options.remarks, options.tile,
+                              options.buffers, options.fuse}));
+  structured.addPass(
       createPlanPass({options.tile, options.buffers, options.fuse}));
   structured.addPass(createTilePass());
   structured.addPass(createDoubleBufferPass());

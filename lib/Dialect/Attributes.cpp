@@ -15,7 +15,7 @@ using namespace npu;
 
 namespace npu {
 static llvm::hash_code hash_value(const TiledLoop &loop) {
-  return llvm::hash_combine(loop.letter, loop.size);
+  return llvm::hash_combine(loop.letter, loop.size, loop.step, loop.start);
 }
 static llvm::hash_code hash_value(const Staging &staging) {
   return llvm::hash_combine(staging.loop, staging.slots, staging.keepsHalo);
@@ -210,8 +210,17 @@ Attribute PlanAttr::parse(AsmParser &parser, Type) {
   LayerPlan plan;
   auto parseLoop = [&] {
     TiledLoop &loop = plan.loops.emplace_back();
-    return failure(parseLetter(parser, loop.letter) || parser.parseEqual() ||
-                   parsePositive(parser, loop.size));
+    auto accept = [&](StringRef keyword) {
+      return succeeded(parser.parseOptionalKeyword(keyword));
+    };
+    int32_t start = 0;
+    if (parseLetter(parser, loop.letter) || parser.parseEqual() ||
+        parsePositive(parser, loop.size) ||
+        (accept("every") && (parsePositive(parser, loop.step) ||
+                             (accept("from") && parser.parseInteger(start)))))
+      return failure();
+    loop.start = start;
+    return success();
   };
   auto parseStaging = [&]() -> ParseResult {
     Staging &staging = plan.stagings.emplace_back();
@@ -240,6 +249,10 @@ void PlanAttr::print(AsmPrinter &printer) const {
   printer << "<loops [";
   llvm::interleaveComma(getLoops(), printer, [&](TiledLoop loop) {
     printer << loop.letter << " = " << loop.size;
+    if (loop.isShared())
+      printer << " every " << loop.step;
+    if (loop.start)
+      printer << " from " << loop.start;
   });
   printer << "], buffers [";
   llvm::interleaveComma(getStagings(), printer, [&](Staging staging) {

@@ -1,6 +1,7 @@
 npu_add_mlir_library(Dialect
   Attributes.cpp
   Buffers.cpp
+  Builders.cpp
   CommandSyntax.cpp
   CommandVerifier.cpp
   Commands.cpp

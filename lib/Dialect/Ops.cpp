@@ -102,7 +102,7 @@ LogicalResult PingPongOp::verify() {
 }
 
 //===----------------------------------------------------------------------===//
-// LayerOp
+// LayerOp and GroupOp
 //===----------------------------------------------------------------------===//
 
 void LayerOp::build(OpBuilder &builder, OperationState &state, StringRef name) {
@@ -133,6 +133,21 @@ LogicalResult LayerOp::verifyRegions() {
   if (numReductions > 1 || numReductions + numMaps == 0)
     return emitOpError(
         "needs a command, and may have only one that is not a map");
+  return success();
+}
+
+LogicalResult GroupOp::verifyRegions() {
+  for (Operation &op : *getBody())
+    if (!isa<LayerOp>(op) &&
+        !(isa<AllocOp, ViewOp>(op) && isInSram(op.getResult(0).getType())))
+      return op.emitOpError(
+          "cannot be in a group, which holds layers and their buffers in SRAM");
+  if (getOps<LayerOp>().empty() || getSteps().empty() ||
+      llvm::any_of(getSteps(), [](int64_t count) {
+        return count <= 0 || !llvm::isInt<32>(count);
+      }))
+    return emitOpError("needs a layer, and a positive 32-bit number of steps "
+                       "for at least one loop");
   return success();
 }
 

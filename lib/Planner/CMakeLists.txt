@@ -1,8 +1,14 @@
 npu_add_library(Planner
   Allocator.cpp
   CostModel.cpp
+  Graph.cpp
+  GraphSearch.cpp
+  Group.cpp
+  GroupSearch.cpp
   Layer.cpp
   LayerSearch.cpp
+  LayoutSearch.cpp
+  Placement.cpp
 
   LINK NpuMachine
 )

@@ -25,7 +25,7 @@ static void forEachTileSize(const Nest &nest, int first, int level,
     return visit(sizes, count);
   int loop = nest.loops[first];
   int64_t trips = nest.trips[loop];
-  int64_t rest = nest.layer.loops[loop].extent % nest.tile[loop];
+  int64_t rest = nest.rest[loop];
   if (rest && matters(loop)) {
     sizes[loop] = rest;
     forEachTileSize(nest, first + 1, level, sizes, count, matters, visit);
@@ -131,13 +131,6 @@ static int64_t getVectorCycles(const Nest &nest, const StagingCost *stagings,
   return cycles;
 }
 
-static int64_t countSteps(const Nest &nest, int level) {
-  int64_t steps = 1;
-  for (int i = 0; i < level; ++i)
-    steps *= nest.trips[nest.loops[i]];
-  return steps;
-}
-
 ComputeCost npu::getComputeCost(const Nest &nest, const StagingCost *stagings,
                                 const Target &target) {
   const Layer &layer = nest.layer;
@@ -150,7 +143,7 @@ ComputeCost npu::getComputeCost(const Nest &nest, const StagingCost *stagings,
     else
       cost.vectorCycles +=
           getVectorCycles(nest, stagings, stage, level, target);
-    cost.commands += countSteps(nest, level);
+    cost.commands += nest.countSteps(level);
   }
   return cost;
 }
@@ -187,7 +180,7 @@ StagingCost npu::getStagingCost(const Nest &nest, int index,
   BufferShape buffer(nest, operand, level, staging, target);
   cost.sramBytes = buffer.sizeBytes * (staging.keepsHalo ? 1 : staging.slots);
   cost.stridesBytes = buffer.stridesBytes;
-  cost.transfers = countSteps(nest, level);
+  cost.transfers = nest.countSteps(level);
   if (operand.kind == LayerOperand::Kind::Local)
     return cost;
 
@@ -238,8 +231,33 @@ StagingCost npu::getStagingCost(const Nest &nest, int index,
 //===----------------------------------------------------------------------===//
 
 int64_t LayerCost::getScore() const {
-  return cycles + (dmaCycles + compute.matrixCycles + controlCycles) / 16 +
+  // Neighbours hide about half of the time before and after the engines work.
+  int64_t steadyCycles = std::max({computeCycles, dmaCycles, controlCycles});
+  return (cycles + steadyCycles) / 2 + dmaCycles / 4 +
+         (compute.matrixCycles + controlCycles) / 16 +
          compute.vectorCycles / 64;
+}
+
+LayerCost &LayerCost::operator+=(const LayerCost &other) {
+  fillCycles += other.fillCycles;
+  drainCycles += other.drainCycles;
+  compute.matrixCycles += other.compute.matrixCycles;
+  compute.vectorCycles += other.compute.vectorCycles;
+  compute.commands += other.compute.commands;
+  dmaCycles += other.dmaCycles;
+  dramBytes += other.dramBytes;
+  sramBytes += other.sramBytes;
+  return *this;
+}
+
+void LayerCost::finish(int64_t lastStepCycles, bool isSerial,
+                       const Target &target) {
+  // The DMA engine has nothing left to load during the last step.
+  int64_t busyCycles = isSerial
+                           ? computeCycles + dmaCycles
+                           : std::max(fillCycles + computeCycles + drainCycles,
+                                      dmaCycles + lastStepCycles);
+  cycles = target.submit_cycles + std::max(busyCycles, controlCycles);
 }
 
 LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
@@ -284,32 +302,22 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   chains = std::max(chains, 2 * descriptors / (target.descriptor_slots + 1));
   cost.controlCycles =
       compute.commands * target.launch_cycles + chains * target.submit_cycles;
-  if (isSerial) {
-    cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
-    cost.cycles =
-        std::max(cost.computeCycles + cost.dmaCycles + target.submit_cycles,
-                 cost.controlCycles);
-    return cost;
-  }
+  // With one slot, nothing can be submitted while a descriptor runs.
+  if (target.descriptor_slots == 1)
+    cost.controlCycles += cost.dmaCycles;
 
-  int64_t tiles = countSteps(nest, nest.parallelDepth),
-          steps = countSteps(nest, nest.depth);
-  cost.computeCycles = enginesAlternate
-                           ? matrixPath + vectorPath
-                           : std::max(matrixPath, vectorPath) +
-                                 std::min(matrixPath, vectorPath) / tiles;
-  // The DMA engine has nothing left to load during the last step.
-  int64_t lastCycles =
-      hasMatrix ? compute.matrixCycles / steps + compute.vectorCycles / tiles
-                : compute.vectorCycles / steps;
-  // With few slots it also idles while the next chain is submitted.
-  int64_t starvedCycles =
-      target.descriptor_slots == 1 ? chains * target.submit_cycles : 0;
-  cost.cycles =
-      target.submit_cycles +
-      std::max({cost.fillCycles + cost.computeCycles + cost.drainCycles,
-                cost.dmaCycles + starvedCycles + lastCycles,
-                cost.controlCycles});
+  int64_t tiles = nest.countSteps(nest.parallelDepth),
+          steps = nest.countSteps(nest.depth);
+  if (isSerial)
+    cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
+  else if (enginesAlternate)
+    cost.computeCycles = matrixPath + vectorPath;
+  else
+    cost.computeCycles = std::max(matrixPath, vectorPath) +
+                         std::min(matrixPath, vectorPath) / tiles;
+  cost.finish(compute.matrixCycles / steps +
+                  compute.vectorCycles / (hasMatrix ? tiles : steps),
+              isSerial, target);
   return cost;
 }
 

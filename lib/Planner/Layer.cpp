@@ -19,6 +19,12 @@ bool LayerOperand::dependsOn(int loop) const {
   });
 }
 
+bool LayerOperand::isSlice() const {
+  return tensor >= 0 &&
+         std::all_of(dims.begin(), dims.end(),
+                     [](const OperandDim &dim) { return dim.tensorDim >= 0; });
+}
+
 int Layer::findLoop(char letter) const {
   for (size_t loop = 0; loop < loops.size(); ++loop)
     if (loops[loop].letter == letter)
@@ -60,9 +66,12 @@ Nest::Nest(const Layer &layer) : layer(layer), tile(layer.getExtents()) {
   position.fill(kMaxLoops);
 }
 
-void Nest::append(int loop, int64_t size) {
-  tile[loop] = std::min(size, tile[loop]);
-  trips[loop] = ceilDiv(layer.loops[loop].extent, size);
+void Nest::append(int loop, int64_t size, int64_t step) {
+  int64_t extent = layer.loops[loop].extent;
+  tile[loop] = std::min(size, extent);
+  trips[loop] = ceilDiv(extent, step);
+  rest[loop] =
+      std::min(extent - (trips[loop] - 1) * step, tile[loop]) % tile[loop];
   position[loop] = depth;
   loops[depth++] = loop;
   parallelDepth += !layer.loops[loop].isReduction;
@@ -73,18 +82,26 @@ Nest::Nest(const Layer &layer, const std::vector<int> &order,
     : Nest(layer) {
   for (int loop : order)
     if (sizes[loop] < layer.loops[loop].extent)
-      append(loop, sizes[loop]);
+      append(loop, sizes[loop], sizes[loop]);
 }
 
 Nest::Nest(const Layer &layer, const LayerPlan &plan) : Nest(layer) {
   for (const TiledLoop &loop : plan.loops)
-    append(layer.findLoop(loop.letter), loop.size);
+    append(layer.findLoop(loop.letter), loop.size,
+           loop.isShared() ? loop.step : loop.size);
 }
 
 int Nest::getLevel(const Staging &staging) const {
   return staging.loop == Staging::kOutside
              ? 0
              : position[layer.findLoop(staging.loop)] + 1;
+}
+
+int64_t Nest::countSteps(int level) const {
+  int64_t steps = 1;
+  for (int i = 0; i < level; ++i)
+    steps *= trips[loops[i]];
+  return steps;
 }
 
 bool Nest::needsBuffer(int operand) const {
@@ -168,6 +185,10 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
       return quote(loop.letter) +
              " is inside a reduction; list reductions last";
     inReduction = layer.loops[index].isReduction;
+    if (loop.isShared() &&
+        (inReduction || (!tiled.empty() && !(&loop - 1)->isShared())))
+      return quote(loop.letter) +
+             " cannot be shared; list shared loops first, and no reduction";
     tiled += loop.letter;
   }
   if (plan.stagings.size() != layer.operands.size())

@@ -34,8 +34,6 @@ public:
   /// Chooses the stagings of `nest`. With `reloads`, what the main stage reads
   /// is loaded at every step.
   LayerCost choose(const Nest &nest, bool reloads = false);
-  /// Spends what SRAM is left on more slots for the last choice.
-  LayerCost deepen(const Nest &nest);
   LayerPlan getPlan(const Nest &nest) const;
 
 private:
@@ -125,24 +123,6 @@ LayerCost Stager::choose(const Nest &nest, bool reloads) {
   if (!hasNewStrides)
     return cost;
   compute = getComputeCost(nest, chosen.data(), target);
-  return combine(nest);
-}
-
-LayerCost Stager::deepen(const Nest &nest) {
-  // A third slot absorbs the jitter between queues, and a fourth lets chains
-  // span steps.
-  constexpr int64_t kMaxSlots = 4;
-  for (int64_t slots = 2; slots <= kMaxSlots && !options.slots; ++slots) {
-    for (size_t i = 0; i < chosen.size(); ++i) {
-      Staging staging = chosen[i].staging;
-      if (++staging.slots != slots || chosen[i].transfers < slots)
-        continue;
-      StagingCost kept =
-          std::exchange(chosen[i], getStagingCost(nest, i, staging, target));
-      if (combine(nest).sramBytes > budgetBytes)
-        chosen[i] = kept;
-    }
-  }
   return combine(nest);
 }
 
@@ -268,14 +248,30 @@ private:
 };
 } // namespace
 
+/// Counts the separate stretches of the output that all the tiles write. The
+/// machine does not mind them, but fewer are quicker to check and to simulate.
+static int64_t countRows(const Nest &nest) {
+  int64_t rows = 1, outside = 1;
+  for (int loop = 0; loop < int(nest.layer.loops.size()) &&
+                     !nest.layer.loops[loop].isReduction;
+       ++loop) {
+    if (nest.isTiledAt(loop, nest.depth))
+      rows = outside;
+    outside *= nest.tile[loop];
+  }
+  return rows * nest.countSteps(nest.depth);
+}
+
 int64_t TileSearch::getScore(const Point &point) {
   auto [entry, isNew] = scores.try_emplace(point);
   if (isNew) {
     // Any plan that fits beats any that does not.
     constexpr int64_t kTooLarge = int64_t{1} << 61;
-    LayerCost cost = stager.choose(getNest(point));
-    entry->second = cost.sramBytes > budgetBytes ? kTooLarge + cost.sramBytes
-                                                 : cost.getScore();
+    Nest nest = getNest(point);
+    LayerCost cost = stager.choose(nest);
+    entry->second = cost.sramBytes > budgetBytes
+                        ? kTooLarge + cost.sramBytes
+                        : cost.getScore() + countRows(nest) / 8;
   }
   return entry->second;
 }
@@ -303,8 +299,13 @@ void TileSearch::run(Point point) {
     // Against the limit of SRAM, one tile grows only if another shrinks.
     for (int loop = 0; loop < numLoops; ++loop)
       for (int other = 0; other < numLoops; ++other)
-        for (auto [up, down] :
-             {std::pair{1, 1}, {1, 2}, {2, 1}, {2, 3}, {64, 3}, {64, 64}})
+        for (auto [up, down] : {std::pair{1, 1},
+                                {1, 2},
+                                {2, 1},
+                                {3, 3},
+                                {6, 6},
+                                {64, 3},
+                                {64, 64}})
           if (other != loop && point[loop] + 1 < int(sizes[loop].size()))
             tryMove(loop, up, other, -down);
   } while (next != point);
@@ -315,8 +316,6 @@ void TileSearch::run(Point point) {
 
 static PlannedLayer finish(Stager &stager, const Nest &nest, bool reloads) {
   LayerCost cost = stager.choose(nest, reloads);
-  if (!reloads)
-    cost = stager.deepen(nest);
   return {stager.getPlan(nest), cost};
 }
 
@@ -389,4 +388,34 @@ PlannedLayer npu::planLayer(const Layer &layer, int64_t budgetBytes,
     }
   }
   return best;
+}
+
+PlannedLayer npu::deepenPlan(const Layer &layer, LayerPlan plan,
+                             int64_t budgetBytes, const PlanOptions &options,
+                             const Target &target) {
+  // A third slot absorbs the jitter between queues, and a fourth lets chains
+  // span steps. Beyond that, loads can start during the layer before.
+  constexpr int64_t kMaxSlots = 4, kMaxLoadSlots = 16;
+  Nest nest(layer, plan);
+  int64_t freeBytes =
+      budgetBytes - getCost(layer, plan, options.isSerial(), target).sramBytes;
+  bool isFixed =
+      options.slots || (options.tile && layer.getMainStage().isConvolution);
+  for (int64_t slots = 2; slots <= kMaxLoadSlots && !isFixed; ++slots) {
+    for (size_t i = 0; i < plan.stagings.size(); ++i) {
+      Staging deeper = plan.stagings[i];
+      if (++deeper.slots != slots ||
+          nest.countSteps(nest.getLevel(deeper)) < slots ||
+          (slots > kMaxSlots && !layer.operands[i].isConstant))
+        continue;
+      int64_t addedBytes =
+          getStagingCost(nest, i, deeper, target).sramBytes -
+          getStagingCost(nest, i, plan.stagings[i], target).sramBytes;
+      if (addedBytes > freeBytes)
+        continue;
+      freeBytes -= addedBytes;
+      plan.stagings[i] = deeper;
+    }
+  }
+  return {plan, getCost(layer, plan, options.isSerial(), target)};
 }

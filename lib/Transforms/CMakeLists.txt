@@ -5,6 +5,8 @@ npu_add_mlir_library(Transforms
   CommandTable.cpp
   DoubleBuffer.cpp
   FuseElementwise.cpp
+  GraphModel.cpp
+  GroupEmitter.cpp
   InputChecks.cpp
   LayerEmitter.cpp
   LayerModel.cpp
@@ -16,6 +18,7 @@ npu_add_mlir_library(Transforms
   Plan.cpp
   Prepare.cpp
   Schedule.cpp
+  SelectLayout.cpp
   TargetFile.cpp
   Tile.cpp
   Unroll.cpp

@@ -101,6 +101,11 @@ void LayerEmitter::allocate(int index, int level) {
   for (size_t dim = 0; dim < rank; ++dim)
     if (int64_t(dim) != place.wrapDim)
       place.origin[dim] = getRows(index, dim, level).interval.offset;
+  if (pool.ring && index == layer.getMainStage().operands.back() &&
+      operand.kind == Kind::Local && level == nest.parallelDepth) {
+    place.buffer = takeFromPool(type);
+    return;
+  }
   if (!staging.keepsHalo) {
     IntegerAttr slots =
         level ? builder.getI64IntegerAttr(staging.slots) : nullptr;
@@ -222,33 +227,89 @@ void LayerEmitter::emitLoops(int level) {
   loops.pop_back();
 }
 
-void LayerEmitter::emitLevel(int level) {
-  SmallVector<int> staged;
-  for (auto [operand, staging] : llvm::enumerate(plan.stagings))
-    if (staging.slots && nest.getLevel(staging) == level)
-      staged.push_back(operand);
-  for (int operand : staged) {
-    allocate(operand, level);
-    if (layer.operands[operand].kind == Kind::Input)
-      emitCopy(operand, level);
-  }
+bool LayerEmitter::isStagedAt(int operand, int level) const {
+  return plan.stagings[operand].slots &&
+         nest.getLevel(plan.stagings[operand]) == level;
+}
 
-  for (size_t stage = 0; level == nest.parallelDepth && stage < layer.mainStage;
-       ++stage)
-    emitStage(stage, level);
+void LayerEmitter::emitLoads(int level) {
+  for (auto [index, operand] : llvm::enumerate(layer.operands)) {
+    if (!isStagedAt(index, level))
+      continue;
+    allocate(index, level);
+    if (operand.kind == Kind::Input)
+      emitCopy(index, level);
+  }
+}
+
+void LayerEmitter::emitStores(int level) {
+  for (auto [index, operand] : llvm::enumerate(layer.operands))
+    if (operand.kind == Kind::Output && isStagedAt(index, level))
+      emitCopy(index, level);
+}
+
+void LayerEmitter::emitLevel(int level) {
+  auto emitStages = [&](size_t first, size_t end) {
+    for (size_t stage = first; level == nest.parallelDepth && stage < end;
+         ++stage)
+      emitStage(stage, level);
+  };
+  emitLoads(level);
+  emitStages(0, layer.mainStage);
   if (level == nest.depth)
     emitStage(layer.mainStage, level);
   else
     emitLoops(level);
-  for (size_t stage = layer.mainStage + 1;
-       level == nest.parallelDepth &&
-       stage < layer.stages.size() - nest.isDirect();
-       ++stage)
-    emitStage(stage, level);
-
-  for (int operand : staged)
-    if (layer.operands[operand].kind == Kind::Output)
-      emitCopy(operand, level);
+  emitStages(layer.mainStage + 1, layer.stages.size() - nest.isDirect());
+  emitStores(level);
 }
 
-void LayerEmitter::emit() { emitLevel(0); }
+//===----------------------------------------------------------------------===//
+// In a group
+//===----------------------------------------------------------------------===//
+
+LayerEmitter::Accumulators LayerEmitter::getAccumulators() const {
+  int sums = layer.getMainStage().operands.back();
+  if (layer.operands[sums].kind != Kind::Local ||
+      !isStagedAt(sums, nest.parallelDepth))
+    return {};
+  int shared = llvm::count_if(plan.loops,
+                              [](TiledLoop loop) { return loop.isShared(); });
+  const Staging &staging = plan.stagings[sums];
+  return {staging.slots,
+          BufferShape(nest, layer.operands[sums], nest.parallelDepth, staging,
+                      target)
+              .sizeBytes,
+          nest.countSteps(nest.parallelDepth) / nest.countSteps(shared)};
+}
+
+Value LayerEmitter::takeFromPool(MemRefType type) {
+  SmallVector<Term> turn = {
+      {pool.firstTile},
+      {loops[numShared - 1].first.getStep(), pool.tilesPerStep}};
+  int64_t tilesInside = 1;
+  for (auto [loop, inside] :
+       llvm::reverse(ArrayRef(loops).drop_front(numShared)))
+    turn.push_back(
+        {loop.getStep(),
+         std::exchange(tilesInside, tilesInside * loop.getNumSteps())});
+  Value slot = PingPongOp::create(builder, loc, pool.ring,
+                                  createSum(builder, loc, turn).getValue());
+  return ViewOp::create(builder, loc, type, slot, 0);
+}
+
+void LayerEmitter::setStorage(int tensor, const Storage &place) {
+  for (auto [operand, own] : llvm::zip_equal(layer.operands, storage))
+    if (operand.tensor == tensor)
+      own = place;
+}
+
+void LayerEmitter::enterShared(TileOp loop) {
+  const TiledLoop &shared = plan.loops[numShared];
+  int index = nest.loops[numShared];
+  auto rows = HaloOp::create(
+      builder, loc, Interval{loop.getStep(), 1}, Interval{0, shared.size},
+      Slide{shared.step, 1, -shared.start, layer.loops[index].extent});
+  tiles[index] = {rows.getFirst(), rows.getRows()};
+  loops.emplace_back(loop, ++numShared);
+}

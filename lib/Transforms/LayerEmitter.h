@@ -18,9 +18,6 @@ public:
   LayerEmitter(mlir::OpBuilder &builder, const LayerModel &model,
                LayerPlan plan, int64_t row, const Target &target);
 
-  void emit();
-
-private:
   /// Where the part of an operand that is in use lies in SRAM.
   struct Storage {
     mlir::Value buffer;
@@ -29,19 +26,47 @@ private:
     int64_t wrapDim = Window::kNoWrap;
   };
 
+  /// Emits all that is at `level` and inside it; at 0, the whole layer.
+  void emitLevel(int level);
+
+  // A group emits the shared loops itself, and drives its layers with these.
+
+  /// What the layer needs in one step of its group, if it has an accumulator.
+  struct Accumulators {
+    int64_t slots = 0;
+    int64_t sizeBytes = 0;
+    int64_t tilesPerStep = 0;
+  };
+  /// A ring of accumulators, and the layer's turn among the tiles of a step.
+  struct Pool {
+    mlir::Value ring;
+    int64_t firstTile = 0;
+    int64_t tilesPerStep = 0;
+  };
+
+  Accumulators getAccumulators() const;
+  void setPool(const Pool &shared) { pool = shared; }
+  void setStorage(int tensor, const Storage &place);
+  /// Takes `loop`, at whose start the builder is, as the next shared loop.
+  void enterShared(TileOp loop);
+  void emitLoads(int level);
+  void emitStores(int level);
+  Interval getInterval(int loop, int level) const;
+
+private:
   /// The rows along one dimension of an operand that a step touches.
   struct Rows {
     Interval interval;
     Amount padding;
   };
 
-  void emitLevel(int level);
   void emitLoops(int level);
   void emitStage(size_t index, int level);
   void allocate(int operand, int level);
   void emitCopy(int operand, int level);
 
-  Interval getInterval(int loop, int level) const;
+  mlir::Value takeFromPool(mlir::MemRefType type);
+  bool isStagedAt(int operand, int level) const;
   Rows getRows(int operand, size_t dim, int level, bool fresh = false);
   Window getSramWindow(int operand, llvm::ArrayRef<Interval> intervals);
   bool skipsRows(int operand, size_t dim) const;
@@ -59,6 +84,8 @@ private:
   llvm::SmallVector<Interval> tiles;
   /// The loop ops around the insertion point, with the level inside each.
   llvm::SmallVector<std::pair<TileOp, int>> loops;
+  size_t numShared = 0;
+  Pool pool;
   llvm::SmallVector<Storage> storage;
   /// By operand, dimension, and whether its loop and its kernel's are tiled.
   std::map<std::tuple<int, size_t, bool, bool>, Rows> halos;

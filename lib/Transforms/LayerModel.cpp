@@ -8,6 +8,8 @@
 
 #include "npu/Dialect/ScalarBody.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
 using namespace npu;
 
@@ -49,6 +51,32 @@ static std::vector<LayerLoop> getLoops(ComputeOpInterface command) {
          (matrix.hasFilter() && dims[1].contains(letters[role]))))
       add(letters[role], shape.extents[role], /*isReduction=*/true);
   return loops;
+}
+
+/// Finds the dimension of `root` that each of `operand`, a `view` of it, is in.
+static void findTensorDims(LayerOperand &operand, MemRefType view,
+                           MemRefType root) {
+  if (view.getElementType() != root.getElementType() ||
+      !root.getLayout().isIdentity())
+    return;
+  SmallVector<int64_t> strides = getStrides(root);
+  SmallVector<int64_t> first =
+      delinearize(operand.offsetBytes / operand.elementBytes, strides);
+  operand.isPrefix = !operand.offsetBytes && view.getRank() == root.getRank();
+  SmallVector<bool> isTaken(strides.size());
+  for (auto [index, dim] : llvm::enumerate(operand.dims)) {
+    int64_t stride = dim.strideBytes / operand.elementBytes;
+    for (auto [candidate, size, step] :
+         llvm::enumerate(root.getShape(), strides)) {
+      if (dim.tensorDim < 0 && dim.slide.extent > 1 && stride &&
+          stride % step == 0 && !isTaken[candidate] &&
+          first[candidate] + (dim.slide.extent - 1) * (stride / step) < size) {
+        dim.tensorDim = candidate;
+        isTaken[candidate] = true;
+      }
+    }
+    operand.isPrefix &= dim.tensorDim == int(index) && stride == strides[index];
+  }
 }
 
 namespace {
@@ -113,7 +141,6 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
           ? -1
           : tensors.try_emplace(position.root, tensors.size()).first->second;
   operand.offsetBytes = position.offsetBytes;
-  operand.isWhole = position.root == buffer;
   operand.isConstant = position.root.getDefiningOp<npu::ConstantOp>();
   operand.isInSram = !isLocal && isInSram(type);
   for (auto [i, size, stride] :
@@ -145,6 +172,8 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
   if (operand.dims.size() > kMaxLoops)
     return command->emitOpError()
            << "has an operand of more than " << kMaxLoops << " dimensions";
+  if (!isLocal && ownLetters != DimsAttr::kTable)
+    findTensorDims(operand, type, cast<MemRefType>(position.root.getType()));
   layer.operands.push_back(std::move(operand));
   model.buffers.push_back(buffer);
   letters.push_back(ownLetters);
@@ -176,6 +205,7 @@ LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
 
   if (auto matrix = dyn_cast<MatrixOpInterface>(*command)) {
     stage.matrix = encodeShape(matrix);
+    stage.isMatmul = isa<MatmulOp>(matrix);
     stage.isConvolution = isa<ConvOp, DepthwiseOp>(matrix);
     std::array<char, NPU_NUM_LOOPS> loopLetters = *matrix.getLoopLetters();
     for (char letter : loopLetters)
@@ -225,5 +255,8 @@ FailureOr<LayerPlan> LayerModel::getPlan() const {
   LayerPlan plan = op.getPlanAttr().getPlan();
   if (std::optional<std::string> problem = findProblem(layer, plan))
     return op.emitError() << "the plan does not apply: " << *problem;
+  if (!isa<GroupOp>(op->getParentOp()) && !plan.loops.empty() &&
+      plan.loops.front().isShared())
+    return op.emitError("the plan shares a loop, but the layer is in no group");
   return plan;
 }

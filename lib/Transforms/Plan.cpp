@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "LayerModel.h"
+#include "GraphModel.h"
 
+#include "npu/Planner/GraphSearch.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -20,79 +21,170 @@ namespace npu {
 #include "npu/Transforms/Passes.h.inc"
 } // namespace npu
 
-static LogicalResult emitDoesNotFit(const LayerModel &model,
-                                    const PlannedLayer &planned, bool isGiven,
-                                    const Target &target) {
-  InFlightDiagnostic error = emitError(model.op.getLoc())
-                             << "layer '" << model.op.getName() << "' needs "
-                             << planned.cost.sramBytes
-                             << " bytes of SRAM, but the target has "
-                             << target.getUsableSramBytes() << " free";
+/// Fails with an error for the layer that needs most, if any does not fit.
+static LogicalResult checkFit(const GraphModel &model, const GraphPlan &plan,
+                              bool isGiven, const Target &target) {
+  const PlannedGroup &largest = *llvm::max_element(
+      plan.groups, [](const PlannedGroup &lhs, const PlannedGroup &rhs) {
+        return lhs.cost.sramBytes < rhs.cost.sramBytes;
+      });
+  int64_t neededBytes = largest.cost.sramBytes;
+  if (neededBytes <= target.getUsableSramBytes())
+    return success();
+
+  const LayerModel &layer = model.layers[largest.first];
+  InFlightDiagnostic error =
+      emitError(layer.op.getLoc())
+      << "layer '" << layer.op.getName() << "' needs " << neededBytes
+      << " bytes of SRAM, but the target has " << target.getUsableSramBytes()
+      << " free; " << (isGiven ? "use smaller tiles or fewer buffers, or " : "")
+      << "set 'sram_bytes' to at least "
+      << neededBytes + target.getReservedSramBytes();
   Diagnostic &parts = error.attachNote() << "its buffers take";
-  Nest nest(model.layer, planned.plan);
-  for (auto [index, staging] : llvm::enumerate(planned.plan.stagings)) {
-    if (!staging.slots)
-      continue;
+  Nest nest(layer.layer, largest.layers.front().plan);
+  for (auto [index, staging] :
+       llvm::enumerate(largest.layers.front().plan.stagings)) {
     constexpr StringRef kKinds[] = {"input", "output", "accumulator"};
-    int64_t count = staging.keepsHalo ? 1 : staging.slots;
-    parts << (index ? ", " : " ")
-          << kKinds[int(model.layer.operands[index].kind)] << " " << count
-          << " x "
-          << getStagingCost(nest, index, staging, target).sramBytes / count;
+    if (int64_t count = staging.keepsHalo ? 1 : staging.slots)
+      parts << (index ? ", " : " ")
+            << kKinds[int(layer.layer.operands[index].kind)] << " " << count
+            << " x "
+            << getStagingCost(nest, index, staging, target).sramBytes / count;
   }
-  error.attachNote() << (isGiven ? "use smaller tiles or fewer buffers, or"
-                                 : "no plan is smaller;")
-                     << " set 'sram_bytes' to at least "
-                     << planned.cost.sramBytes + target.getReservedSramBytes();
   return error;
+}
+
+/// Keeps the plans that there are, and plans each other layer by itself.
+static FailureOr<GraphPlan> completePlans(const GraphModel &model,
+                                          const PlanOptions &options,
+                                          const Target &target) {
+  GraphPlan plan;
+  for (auto [index, layer] : llvm::enumerate(model.layers)) {
+    PlannedLayer planned;
+    if (layer.op.getPlanAttr() || isa<GroupOp>(layer.op->getParentOp())) {
+      FailureOr<LayerPlan> given = layer.getPlan();
+      if (failed(given))
+        return failure();
+      planned = {*given,
+                 getCost(layer.layer, *given, options.isSerial(), target)};
+    } else {
+      planned =
+          planLayer(layer.layer, target.getUsableSramBytes() - model.sramBytes,
+                    options, target);
+    }
+    int64_t cycles =
+        layer.op.getPredictedCycles().value_or(planned.cost.cycles);
+    plan.groups.push_back(
+        {int(index), {}, {planned}, {}, planned.cost, cycles});
+  }
+  return plan;
+}
+
+static void moveToSram(Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  buffer.setType(MemRefType::Builder(type).setMemorySpace(
+      SramAttr::get(type.getContext())));
+  for (Operation *user : buffer.getUsers())
+    if (auto view = dyn_cast<ViewOp>(user))
+      moveToSram(view);
+}
+
+/// Moves the definition of `buffer`, and its views, to the end of `block`.
+static void moveInto(Value buffer, Block *block) {
+  buffer.getDefiningOp()->moveBefore(block, block->end());
+  for (Operation *user : buffer.getUsers())
+    if (auto view = dyn_cast<ViewOp>(user))
+      moveInto(view, block);
+}
+
+static void recordGroup(const GraphModel &model, const PlannedGroup &group) {
+  ArrayRef<LayerModel> layers =
+      ArrayRef(model.layers).slice(group.first, group.layers.size());
+  // Its layers share its cycles by how busy they keep the engines.
+  int64_t cycles = group.predictedCycles, work = 0;
+  for (const PlannedLayer &planned : group.layers)
+    work += planned.cost.computeCycles;
+  for (auto [layer, planned] : llvm::zip_equal(layers, group.layers)) {
+    int64_t own = planned.cost.computeCycles,
+            share = own == work ? cycles
+                                : std::llround(double(cycles) * own / work);
+    layer.op.setPlanAttr(PlanAttr::get(layer.op.getContext(), planned.plan));
+    layer.op.setPredictedCycles(share);
+    cycles -= share;
+    work -= own;
+  }
+  if (group.steps.empty())
+    return;
+
+  OpBuilder builder(layers.back().op);
+  auto op = GroupOp::create(builder, layers.front().op.getLoc(), group.steps);
+  Block *body = &op.getRegion().emplaceBlock();
+  for (int tensor : group.rings) {
+    moveToSram(model.roots[tensor]);
+    moveInto(model.roots[tensor], body);
+  }
+  for (const LayerModel &layer : layers)
+    layer.op->moveBefore(body, body->end());
 }
 
 LogicalResult npu::planLayers(func::FuncOp function,
                               const PlanOptions &options) {
+  FailureOr<GraphModel> model = GraphModel::build(function);
+  if (failed(model) || model->layers.empty())
+    return model;
   Target target = getTarget(function);
-  TensorNumbers tensors;
-  BodyCache bodies;
-  for (LayerOp op : function.getOps<LayerOp>()) {
-    FailureOr<LayerModel> model = LayerModel::build(op, tensors, bodies);
-    if (failed(model))
-      return failure();
-    PlannedLayer planned;
-    if (op.getPlanAttr()) {
-      FailureOr<LayerPlan> plan = model->getPlan();
-      if (failed(plan))
-        return failure();
-      planned = {*plan,
-                 getCost(model->layer, *plan, options.isSerial(), target)};
-    } else {
-      planned =
-          planLayer(model->layer, target.getUsableSramBytes(), options, target);
-    }
-    if (planned.cost.sramBytes > target.getUsableSramBytes())
-      return emitDoesNotFit(
-          *model, planned,
-          op.getPlanAttr() || options.tile || options.slots > 1, target);
-    op.setPlanAttr(PlanAttr::get(op.getContext(), planned.plan));
-    op.setPredictedCycles(planned.cost.cycles);
+  bool hasPlans = model->hasPlans() || model->sramBytes;
+  FailureOr<GraphPlan> plan =
+      hasPlans ? completePlans(*model, options, target)
+               : planGraph(model->graph, target.getUsableSramBytes(), options,
+                           target);
+  if (failed(plan) ||
+      failed(checkFit(*model, *plan,
+                      hasPlans || options.tile || options.slots > 1, target)))
+    return failure();
+
+  for (const PlannedGroup &group : plan->groups)
+    recordGroup(*model, group);
+  for (const Residence &residence : plan->residences) {
+    Value &root = model->roots[residence.tensor];
+    auto alloc = root.getDefiningOp<AllocOp>();
+    moveToSram(root);
+    alloc.setAddress(residence.address);
+    if (residence.replaces < 0)
+      continue;
+    root = model->roots[residence.replaces];
+    alloc.replaceAllUsesWith(root);
+    alloc.erase();
   }
   return success();
 }
 
-static FailureOr<FixedTile> parseTile(Location loc, StringRef text) {
-  FixedTile tile;
-  for (StringRef part : llvm::split(text, ',')) {
+FailureOr<PlanOptions> npu::parsePlanOptions(MLIRContext *context,
+                                             StringRef tile, unsigned buffers,
+                                             bool fuse) {
+  constexpr unsigned kMaxBuffers = 1024;
+  Location loc = UnknownLoc::get(context);
+  if (buffers > kMaxBuffers)
+    return emitError(loc) << "'buffers' is " << buffers << ", but the limit is "
+                          << kMaxBuffers;
+  if (tile.empty())
+    return PlanOptions{std::nullopt, buffers, fuse};
+
+  FixedTile sizes;
+  for (StringRef part : llvm::split(tile, ',')) {
     auto [key, value] = part.split('=');
     auto *size = llvm::StringSwitch<int64_t *>(key.trim())
-                     .Case("h", &tile.height)
-                     .Case("w", &tile.width)
-                     .Case("ci", &tile.inputChannels)
-                     .Case("co", &tile.outputChannels)
+                     .Case("h", &sizes.height)
+                     .Case("w", &sizes.width)
+                     .Case("ci", &sizes.inputChannels)
+                     .Case("co", &sizes.outputChannels)
                      .Default(nullptr);
     if (!size || value.trim().getAsInteger(10, *size) || *size <= 0)
       return emitError(loc) << "'" << part
                             << "' is no tile size; write positive sizes as in "
                                "h=28,w=28,ci=16,co=32";
   }
-  return tile;
+  return PlanOptions{sizes, buffers, /*fuse=*/false};
 }
 
 namespace {
@@ -100,20 +192,9 @@ struct Plan : npu::impl::PlanPassBase<Plan> {
   using PlanPassBase::PlanPassBase;
 
   void runOnOperation() override {
-    constexpr unsigned kMaxBuffers = 1024;
-    Location loc = UnknownLoc::get(&getContext());
-    if (buffers > kMaxBuffers) {
-      emitError(loc) << "'buffers' is " << buffers.getValue()
-                     << ", but the limit is " << kMaxBuffers;
-      return signalPassFailure();
-    }
-    PlanOptions options{std::nullopt, buffers, fuse};
-    if (!tile.empty()) {
-      options.tile = parseTile(loc, tile);
-      if (!options.tile)
-        return signalPassFailure();
-    }
-    if (failed(planLayers(getOperation(), options)))
+    FailureOr<PlanOptions> options =
+        parsePlanOptions(&getContext(), tile, buffers, fuse);
+    if (failed(options) || failed(planLayers(getOperation(), *options)))
       signalPassFailure();
   }
 };

@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GraphModel.h"
+#include "GroupEmitter.h"
 #include "LayerEmitter.h"
 
 #include "npu/Machine/Timing.h"
@@ -20,61 +22,64 @@ namespace npu {
 #include "npu/Transforms/Passes.h.inc"
 } // namespace npu
 
-/// Returns the layout that a convolution or a pool computes in.
-static StringRef getLayout(const LayerModel &model) {
-  auto matrix = dyn_cast<MatrixOpInterface>(
-      *ComputeOpInterface(model.commands[model.layer.mainStage]));
-  if (!matrix || isa<MatmulOp>(matrix))
-    return "";
-  StringRef output = matrix.getDims().getOperands().back();
-  return !output.empty() && Axis::kLetters.contains(output.back()) ? "nchw"
-                                                                   : "nhwc";
-}
-
 static LayerInfoAttr describe(const LayerModel &model, int64_t group) {
   LayerOp op = model.op;
-  ComputeOpInterface command = model.commands[model.layer.mainStage];
-  return LayerInfoAttr::get(op.getContext(), op.getName(), op.getLoc(),
-                            isa<MatrixOpInterface>(*command) ? "matrix"
-                                                             : "vector",
-                            "", getLayout(model), op.getPlanAttr(), group,
-                            op.getPredictedCycles().value_or(0));
+  Layout layout = getLayout(model.layer);
+  return LayerInfoAttr::get(
+      op.getContext(), op.getName(), op.getLoc(),
+      model.layer.getMainStage().isMatrix() ? "matrix" : "vector",
+      /*reason=*/"",
+      layout == Layout::NHWC   ? "nhwc"
+      : layout == Layout::NCHW ? "nchw"
+                               : "",
+      op.getPlanAttr(), group, op.getPredictedCycles().value_or(0));
+}
+
+static LogicalResult emitLayer(const LayerModel &model, int64_t row,
+                               const Target &target) {
+  FailureOr<LayerPlan> plan = model.getPlan();
+  if (failed(plan))
+    return failure();
+  OpBuilder builder(model.op);
+  LayerEmitter(builder, model, *plan, row, target).emitLevel(0);
+  return success();
 }
 
 LogicalResult npu::tileLayers(func::FuncOp function) {
+  FailureOr<GraphModel> model = GraphModel::build(function);
+  if (failed(model))
+    return failure();
   Target target = getTarget(function);
   NPUDialect::LayersAttrHelper layersAttr(function.getContext());
   SmallVector<Attribute> rows;
   if (ArrayAttr existing = layersAttr.getAttr(function))
     llvm::append_range(rows, existing);
 
-  TensorNumbers tensors;
-  BodyCache bodies;
-  SmallVector<Operation *> tiled;
-  for (Operation &op : function.getOps()) {
+  int64_t group =
+      rows.empty() ? 0 : cast<LayerInfoAttr>(rows.back()).getGroup() + 1;
+  ArrayRef<LayerModel> untiled = model->layers;
+  for (Operation &op : llvm::make_early_inc_range(function.getOps())) {
     if (auto host = dyn_cast<HostOp>(op); host && !host.getLayer()) {
       host.setLayer(rows.size());
       rows.push_back(LayerInfoAttr::get(op.getContext(), host.getName(),
                                         op.getLoc(), "host", host.getReason(),
-                                        "", PlanAttr(), rows.size(),
+                                        /*layout=*/"", PlanAttr(), group++,
                                         getCycles(encode(host), target)));
     }
-    auto layer = dyn_cast<LayerOp>(op);
-    if (!layer)
+    ArrayRef<LayerModel> own = untiled.take_while(
+        [&](const LayerModel &layer) { return op.isAncestor(layer.op); });
+    if (own.empty())
       continue;
-    FailureOr<LayerModel> model = LayerModel::build(layer, tensors, bodies);
-    if (failed(model))
+    untiled = untiled.drop_front(own.size());
+    auto groupOp = dyn_cast<GroupOp>(op);
+    if (failed(groupOp ? emitGroup(groupOp, own, rows.size(), target)
+                       : emitLayer(own.front(), rows.size(), target)))
       return failure();
-    FailureOr<LayerPlan> plan = model->getPlan();
-    if (failed(plan))
-      return failure();
-    OpBuilder builder(layer);
-    LayerEmitter(builder, *model, *plan, rows.size(), target).emit();
-    rows.push_back(describe(*model, rows.size()));
-    tiled.push_back(layer);
+    for (const LayerModel &layer : own)
+      rows.push_back(describe(layer, group));
+    ++group;
+    op.erase();
   }
-  for (Operation *op : tiled)
-    op->erase();
   if (!rows.empty())
     layersAttr.setAttr(function, ArrayAttr::get(function.getContext(), rows));
   return success();

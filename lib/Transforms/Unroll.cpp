@@ -214,7 +214,7 @@ LogicalResult Unroller::visit(HaloOp op) {
 }
 
 LogicalResult Unroller::visitInteger(Operation *op) {
-  if (isa<LayerOp>(op))
+  if (isa<LayerOp, GroupOp>(op))
     return op->emitError("the layer has not been tiled; run 'npu-tile' first");
   auto isInteger = [](Type type) {
     return type.isIntOrIndex() && isSupportedElementType(type);

@@ -69,6 +69,11 @@ struct Flags {
   cl::opt<std::string> tile{
       "tile", cl::desc("Tile sizes for every convolution"),
       cl::value_desc("h=28,w=28,ci=16,co=32"), cl::cat(schedule)};
+  cl::opt<std::string> layout{
+      "layout", cl::desc("The layout that convolutions and pools compute in"),
+      cl::value_desc("auto|nhwc|nchw"), cl::init("auto"), cl::cat(schedule)};
+  cl::opt<bool> remarks{"remarks", cl::desc("Say why each layout won"),
+                        cl::cat(schedule)};
   cl::opt<unsigned> buffers{
       "buffers",
       cl::desc("The slots of every streamed buffer; with 1, nothing overlaps"),
@@ -179,6 +184,8 @@ static void setOptions(PipelineOptions &options, const Flags &flags,
   options.target = flags.target.getValue();
   options.entry = flags.entry.getValue();
   options.tile = flags.tile.getValue();
+  options.layout = flags.layout.getValue();
+  options.remarks = flags.remarks.getValue();
   options.buffers = flags.buffers.getValue();
   options.maxChain = flags.maxChain.getValue();
   options.fuse = flags.fuse.getValue();

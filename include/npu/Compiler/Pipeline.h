@@ -23,6 +23,12 @@ struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
       *this, "input-shapes", llvm::cl::desc("The shape of each argument")};
   Option<std::string> tile{*this, "tile",
                            llvm::cl::desc("Tile sizes for every convolution")};
+  Option<std::string> layout{*this, "layout",
+                             llvm::cl::desc("auto, nhwc or nchw"),
+                             llvm::cl::init("auto")};
+  Option<bool> remarks{*this, "remarks",
+                       llvm::cl::desc("Say why each layout won"),
+                       llvm::cl::init(false)};
   Option<unsigned> buffers{*this, "buffers",
                            llvm::cl::desc("The slots of every streamed buffer"),
                            llvm::cl::init(0)};

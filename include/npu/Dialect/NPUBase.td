@@ -127,8 +127,10 @@ def NPU_PlanAttr : NPU_Attr<"Plan", "plan"> {
   let summary = "How a layer is tiled and buffered";
   let description = [{
     `loops` gives the tiled loops from the outside in, reductions last, each
-    with its tile size. `buffers` has an entry for each operand of the layer, in
-    order of first use:
+    with its tile size. The first may be the loops of an `npu.group`:
+    `h = 2 every 2 from -3` is rows -3 and -2 at step 0, which do not exist, and
+    two rows further on at each step. `buffers` has an entry for each operand of
+    the layer, in order of first use:
 
     | Entry | The operand's buffer |
     |---|---|

@@ -131,6 +131,35 @@ def NPU_LayerOp : NPU_Op<"layer", [RecursiveMemoryEffects, SingleBlock, NoTermin
   let hasRegionVerifier = 1;
 }
 
+def NPU_GroupOp : NPU_Op<"group", [RecursiveMemoryEffects, SingleBlock, NoTerminator, NoRegionArguments]> {
+  let summary = "Layers that share their outer loops";
+  let description = [{
+    Means the same as its layers in order. Once tiled, it runs `steps` of each
+    shared loop, and in each step every layer computes the rows that its plan
+    gives for it. A buffer that is allocated inside shrinks to a ring of the rows
+    that are still needed. Along any loop but the innermost, layers compute the
+    halo again.
+
+    ```mlir
+    npu.group steps [33] {
+      %t = npu.alloc : memref<32x8xf32, #npu.sram>
+      npu.layer "a" plan <loops [h = 1 every 1], buffers [2 per h rolling, once, none]> {
+        npu.depthwise <hc, rc -> hc> %x, %f into %t pad [1]
+            : memref<32x8xf32>, memref<3x8xf32>, memref<32x8xf32, #npu.sram>
+      }
+      npu.layer "b" plan <loops [h = 1 every 1 from -1], buffers [none, once, 2 per h]> {
+        npu.depthwise <hc, rc -> hc> %t, %g into %y pad [1]
+            : memref<32x8xf32, #npu.sram>, memref<3x8xf32>, memref<32x8xf32>
+      }
+    }
+    ```
+  }];
+  let arguments = (ins DenseI64ArrayAttr:$steps);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "`steps` $steps attr-dict-with-keyword $region";
+  let hasRegionVerifier = 1;
+}
+
 def NPU_TileOp : NPU_Op<"tile", [RecursiveMemoryEffects, SingleBlock, NoTerminator,
     DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>]> {
   let summary = "Loops over the tiles of a range";

@@ -32,6 +32,10 @@ struct StagingCost {
 struct LayerCost {
   /// What the planner minimises: mostly cycles, then traffic and idle work.
   int64_t getScore() const;
+  /// Adds the work and the buffers of a layer that runs alongside.
+  LayerCost &operator+=(const LayerCost &other);
+  /// Sets `cycles` from the rest.
+  void finish(int64_t lastStepCycles, bool isSerial, const Target &target);
 
   /// From the first submit to the end of the last command, on an idle machine.
   int64_t cycles = 0;

@@ -25,6 +25,11 @@ constexpr int kNoLoop = -1;
 using Extents = std::array<int64_t, kMaxLoops>;
 
 struct LayerLoop {
+  /// Returns true for the depth, height or width of a convolution.
+  bool isAxis() const {
+    return letter == 'd' || letter == 'h' || letter == 'w';
+  }
+
   char letter;
   int64_t extent;
   bool isReduction;
@@ -38,6 +43,8 @@ struct OperandDim {
   /// Its extent is the size of the dimension.
   Slide slide;
   int64_t strideBytes = 0;
+  /// The dimension of the tensor that it is a part of, if it is of just one.
+  int tensorDim = -1;
 };
 
 struct LayerOperand {
@@ -48,6 +55,8 @@ struct LayerOperand {
   };
 
   bool dependsOn(int loop) const;
+  /// Returns true if each of its dimensions is a part of one of its tensor.
+  bool isSlice() const;
 
   Kind kind;
   std::vector<OperandDim> dims;
@@ -55,8 +64,8 @@ struct LayerOperand {
   /// The buffer that it views, as an index into the graph, and where.
   int tensor = -1;
   int64_t offsetBytes = 0;
-  /// It is the whole of that buffer, dimension for dimension.
-  bool isWhole = false;
+  /// It is that buffer, less at most the end of some dimensions.
+  bool isPrefix = false;
   /// The compiler may lay it out in DRAM as it likes.
   bool isConstant = false;
   bool isInSram = false;
@@ -77,6 +86,7 @@ struct Stage {
   std::optional<npu_matrix_command> matrix;
   /// Neither a pool nor a matrix product.
   bool isConvolution = false;
+  bool isMatmul = false;
 
   int64_t ops = 0;
   std::vector<int> indexedLoops;
@@ -118,6 +128,7 @@ struct Nest {
   Nest(const Layer &layer, const LayerPlan &plan);
 
   int getLevel(const Staging &staging) const;
+  int64_t countSteps(int level) const;
   char getLetter(int level) const {
     return level ? layer.loops[loops[level - 1]].letter : Staging::kOutside;
   }
@@ -149,10 +160,12 @@ struct Nest {
   /// For each loop of the layer.
   Extents tile;
   Extents trips;
+  /// The size of the last tile, if it is smaller, or 0.
+  Extents rest{};
   std::array<int, kMaxLoops> position;
 
 private:
-  void append(int loop, int64_t size);
+  void append(int loop, int64_t size, int64_t step);
   explicit Nest(const Layer &layer);
 };
 

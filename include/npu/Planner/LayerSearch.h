@@ -39,6 +39,10 @@ struct PlannedLayer {
 PlannedLayer planLayer(const Layer &layer, int64_t budgetBytes,
                        const PlanOptions &options, const Target &target);
 
+/// Gives the buffers of `plan` more slots, as far as `budgetBytes` allow.
+PlannedLayer deepenPlan(const Layer &layer, LayerPlan plan, int64_t budgetBytes,
+                        const PlanOptions &options, const Target &target);
+
 } // namespace npu
 
 #endif // NPU_PLANNER_LAYERSEARCH_H

@@ -17,11 +17,18 @@ namespace npu {
 
 /// A loop of a layer that is cut into tiles of `size`.
 struct TiledLoop {
+  bool isShared() const { return step != 0; }
+
   char letter;
   int64_t size;
+  /// If the layers of a group share the loop, its `n`th tile is what exists of
+  /// `size` from `start + n * step` on.
+  int64_t step = 0;
+  int64_t start = 0;
 
   bool operator==(const TiledLoop &other) const {
-    return letter == other.letter && size == other.size;
+    return letter == other.letter && size == other.size && step == other.step &&
+           start == other.start;
   }
 };
 
@@ -45,7 +52,8 @@ struct Staging {
 };
 
 struct LayerPlan {
-  /// From the outside in, reductions last. Other loops are not cut.
+  /// From the outside in, shared loops first and reductions last. Other loops
+  /// are not cut.
   std::vector<TiledLoop> loops;
   /// One for each operand of the layer.
   std::vector<Staging> stagings;

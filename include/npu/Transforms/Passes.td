@@ -39,24 +39,44 @@ def FuseElementwisePass : Pass<"npu-fuse-elementwise", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }
 
-def PlanPass : NPU_FunctionPass<"npu-plan"> {
-  let summary = "Chooses tiles, loop orders and buffers";
+defvar NPU_PlanOptions = [
+  Option<"tile", "tile", "std::string", [{""}], "Tile sizes for every convolution, as in h=28,w=28,ci=16,co=32">,
+  Option<"buffers", "buffers", "unsigned", "0", "The slots of every streamed buffer">,
+  Option<"fuse", "fuse", "bool", "true", "Keep tensors in SRAM between layers">
+];
+
+def SelectLayoutPass : NPU_FunctionPass<"npu-select-layout"> {
+  let summary = "Chooses NHWC or NCHW for each convolution and pool";
   let description = [{
-    Gives each `npu.layer` that has no plan the one with the fewest cycles that
-    it finds, by the machine's own formulas. A plan that is already there is
-    checked and kept.
+    Solves for the layout of every layer and of every tensor between them at
+    once, with the machine's costs. Arguments and results keep theirs, and
+    constants follow their readers. A conversion that remains is done by the last
+    stage of the layer that writes the tensor, or by a layer of its own that all
+    readers share. A remark gives the reason for each layout. The options of
+    `npu-plan` say how the layers will be planned; with `tile`, `auto` keeps the
+    layouts as they are written.
   }];
   let options = [
-    Option<"tile", "tile", "std::string", [{""}], "Tile sizes for every convolution, as in h=28,w=28,ci=16,co=32">,
-    Option<"buffers", "buffers", "unsigned", "0", "The slots of every streamed buffer">,
-    Option<"fuse", "fuse", "bool", "true", "Keep tensors in SRAM between layers">
-  ];
+    Option<"layout", "layout", "std::string", [{"auto"}], "auto, nhwc or nchw">,
+    Option<"remarks", "remarks", "bool", "true", "Say why each layout won">
+  ] # NPU_PlanOptions;
+}
+
+def PlanPass : NPU_FunctionPass<"npu-plan"> {
+  let summary = "Chooses groups, tiles, loop orders and buffers";
+  let description = [{
+    Cuts the layers into groups, moves the tensors that can stay there into SRAM,
+    and gives each layer a plan, for the fewest cycles and DRAM bytes that it
+    finds by the machine's own formulas. If some layer already has a plan, that
+    is checked and kept, and the others are planned one at a time.
+  }];
+  let options = NPU_PlanOptions;
 }
 
 def TilePass : NPU_FunctionPass<"npu-tile"> {
   let summary = "Applies plans: loops, copies, and compute on tiles";
   let description = [{
-    Replaces each `npu.layer` with `npu.tile` loops. A tile's buffer is
+    Replaces each `npu.layer` and `npu.group` with `npu.tile` loops. A tile's buffer is
     allocated in the loop that fills it. Commands are labelled with their row in
     the function's `npu.layers`.
   }];

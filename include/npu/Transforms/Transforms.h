@@ -11,6 +11,7 @@
 
 #include "npu/Dialect/NPU.h"
 #include "npu/Planner/LayerSearch.h"
+#include "npu/Planner/LayoutSearch.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -35,6 +36,14 @@ mlir::LogicalResult checkStatic(mlir::func::FuncOp function);
 
 void widenSums(mlir::func::FuncOp function);
 mlir::LogicalResult fuseElementwise(mlir::func::FuncOp function);
+mlir::FailureOr<PlanOptions> parsePlanOptions(mlir::MLIRContext *context,
+                                              llvm::StringRef tile,
+                                              unsigned buffers, bool fuse);
+/// `options` are those that the layers will be planned with.
+mlir::LogicalResult selectLayouts(mlir::func::FuncOp function,
+                                  std::optional<Layout> forced,
+                                  const PlanOptions &options,
+                                  bool explains = false);
 mlir::LogicalResult planLayers(mlir::func::FuncOp function,
                                const PlanOptions &options);
 mlir::LogicalResult tileLayers(mlir::func::FuncOp function);

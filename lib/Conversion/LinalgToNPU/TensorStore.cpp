@@ -106,19 +106,6 @@ std::string npu::getStoredOrder(const TensorView &view, StringRef letters) {
   return {ordered.begin(), ordered.end()};
 }
 
-//===----------------------------------------------------------------------===//
-// Moves
-//===----------------------------------------------------------------------===//
-
-Value npu::createNarrowing(OpBuilder &builder, Location loc, Value value,
-                           Type type) {
-  if (value.getType() == type)
-    return value;
-  if (isa<FloatType>(type))
-    return arith::TruncFOp::create(builder, loc, type, value);
-  return arith::TruncIOp::create(builder, loc, type, value);
-}
-
 LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
                                       StringRef letters,
                                       ArrayRef<int64_t> shape,
@@ -134,23 +121,6 @@ LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
   accumulator.buffer =
       AllocOp::create(builder, loc, MemRefType::get(sizes, elementType));
   return accumulator;
-}
-
-void npu::createMove(OpBuilder &builder, Location loc,
-                     const LetteredBuffer &from, const LetteredBuffer &to,
-                     TypedAttr splat) {
-  auto map = createCommand<MapOp>(
-      builder, loc, from.buffer ? ArrayRef(from) : ArrayRef<LetteredBuffer>(),
-      to);
-  OpBuilder::InsertionGuard guard(builder);
-  Block *body = builder.createBlock(&map.getBody());
-  Value value =
-      from.buffer
-          ? Value(body->addArgument(getElementTypeOrSelf(from.buffer), loc))
-          : arith::ConstantOp::create(builder, loc, splat);
-  YieldOp::create(
-      builder, loc,
-      createNarrowing(builder, loc, value, getElementTypeOrSelf(to.buffer)));
 }
 
 //===----------------------------------------------------------------------===//

@@ -9,7 +9,7 @@
 
 #include "VectorMatch.h"
 
-#include "npu/Dialect/NPU.h"
+#include "npu/Dialect/Builders.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -43,12 +43,6 @@ struct TensorView {
   int64_t offset = 0;
   llvm::SmallVector<int64_t> shape;
   llvm::SmallVector<int64_t> strides;
-};
-
-/// An operand of a command.
-struct LetteredBuffer {
-  mlir::Value buffer;
-  std::string letters;
 };
 
 /// Returns those `letters` of its dimensions along which `view` varies, in the
@@ -109,43 +103,12 @@ private:
 /// The letters of loops that have no role.
 constexpr llvm::StringLiteral kPlainLetters = "ijklmnopqabcefuvxyz";
 
-/// Creates a compute command on whole buffers.
-template <typename OpT>
-OpT createCommand(mlir::OpBuilder &builder, mlir::Location loc,
-                  llvm::ArrayRef<LetteredBuffer> inputs,
-                  llvm::ArrayRef<LetteredBuffer> outputs,
-                  llvm::ArrayRef<Amount> extras = {}) {
-  CommandState state;
-  for (const LetteredBuffer &operand :
-       llvm::concat<const LetteredBuffer>(inputs, outputs))
-    state.windows.push_back(Window::of(operand.buffer));
-  state.extras.assign(extras);
-  auto op = OpT::create(builder, loc, state);
-  auto getLetters = [](const LetteredBuffer &operand) {
-    return operand.letters;
-  };
-  op.setDimsAttr(DimsAttr::get(builder.getContext(),
-                               llvm::map_to_vector(inputs, getLetters),
-                               llvm::map_to_vector(outputs, getLetters)));
-  return op;
-}
-
-/// Creates a map that writes `from` to `to`, rounding or truncating if their
-/// types differ. If `from` has no buffer, it writes `splat`.
-void createMove(mlir::OpBuilder &builder, mlir::Location loc,
-                const LetteredBuffer &from, const LetteredBuffer &to,
-                mlir::TypedAttr splat = {});
-
 /// Allocates the buffer that one command of a layer passes to the next. It has
 /// no dimensions of size 1.
 LetteredBuffer createAccumulator(mlir::OpBuilder &builder, mlir::Location loc,
                                  llvm::StringRef letters,
                                  llvm::ArrayRef<int64_t> shape,
                                  mlir::Type elementType);
-
-/// Rounds or truncates `value` to `type`, unless it has that type.
-mlir::Value createNarrowing(mlir::OpBuilder &builder, mlir::Location loc,
-                            mlir::Value value, mlir::Type type);
 
 } // namespace npu
 

@@ -1,0 +1,83 @@
+//===- GraphModel.cpp - Describes a function's layers to the planner ------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "GraphModel.h"
+
+using namespace mlir;
+using namespace npu;
+
+/// Returns true if only the commands of layers use `buffer`.
+static bool isOnlyInLayers(Value buffer) {
+  return llvm::all_of(buffer.getUsers(), [](Operation *user) {
+    return isa<ViewOp>(user) ? isOnlyInLayers(user->getResult(0))
+                             : isa<LayerOp>(user->getParentOp());
+  });
+}
+
+FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
+  GraphModel model;
+  TensorNumbers numbers;
+  BodyCache bodies;
+  bool followsHost = false;
+  for (Operation &op : function.getOps()) {
+    SmallVector<LayerOp> layers;
+    if (auto group = dyn_cast<GroupOp>(op))
+      llvm::append_range(layers, group.getOps<LayerOp>());
+    else if (auto layer = dyn_cast<LayerOp>(op))
+      layers.push_back(layer);
+    else
+      followsHost |= !isa<AllocOp, npu::ConstantOp, ViewOp>(op);
+    for (LayerOp layer : layers) {
+      FailureOr<LayerModel> built = LayerModel::build(layer, numbers, bodies);
+      if (failed(built))
+        return failure();
+      model.graph.layers.push_back(built->layer);
+      model.graph.followsHost.push_back(std::exchange(followsHost, false));
+      model.layers.push_back(std::move(*built));
+    }
+  }
+
+  DenseMap<Type, int> types;
+  for (Value root : llvm::make_first_range(numbers)) {
+    auto type = cast<MemRefType>(root.getType());
+    auto alloc = root.getDefiningOp<AllocOp>();
+    bool isFree = alloc && !alloc.getAddress() && !isInSram(type) &&
+                  type.getLayout().isIdentity() && isOnlyInLayers(root);
+    model.graph.tensors.push_back(
+        {type.getShape().vec(), getElementBytes(type.getElementType()),
+         types.try_emplace(type, types.size()).first->second, isFree});
+    model.roots.push_back(root);
+    if (isInSram(type))
+      model.sramBytes += llvm::alignTo(getSpanBytes(type),
+                                       getTarget(function).getSramAlignBytes());
+  }
+  for (auto [index, layer] : llvm::enumerate(model.graph.layers)) {
+    for (const LayerOperand &operand : layer.operands) {
+      if (operand.kind == LayerOperand::Kind::Local)
+        continue;
+      GraphTensor &tensor = model.graph.tensors[operand.tensor];
+      std::vector<int> &users = operand.kind == LayerOperand::Kind::Input
+                                    ? tensor.readers
+                                    : tensor.writers;
+      if (users.empty() || users.back() != int(index))
+        users.push_back(index);
+    }
+  }
+  // The planner takes each tensor to be complete before it is first read.
+  for (GraphTensor &tensor : model.graph.tensors) {
+    bool isReadEarly = !tensor.writers.empty() && !tensor.readers.empty() &&
+                       tensor.readers.front() <= tensor.writers.back();
+    tensor.isFree &= !tensor.writers.empty() && !isReadEarly;
+    if (isReadEarly)
+      model.graph.followsHost.assign(model.graph.layers.size(), true);
+  }
+  return model;
+}
+
+bool GraphModel::hasPlans() const {
+  return llvm::any_of(
+      layers, [](const LayerModel &model) { return model.op.getPlanAttr(); });
+}
