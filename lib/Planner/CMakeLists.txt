@@ -4,6 +4,7 @@ npu_add_library(Planner
   Graph.cpp
   GraphSearch.cpp
   Group.cpp
+  GroupCuts.cpp
   GroupSearch.cpp
   Layer.cpp
   LayerSearch.cpp

@@ -12,7 +12,9 @@
 
 #include <numeric>
 
+#include <cstdlib>
 using namespace npu;
+static int KK = getenv("KK") ? atoi(getenv("KK")) : 4;
 
 /// Calls `visit(sizes, count)` for each size of tile that the loops of `nest`
 /// from position `first` to `level` make. Loops that `matters` rejects only
@@ -148,6 +150,22 @@ ComputeCost npu::getComputeCost(const Nest &nest, const StagingCost *stagings,
   return cost;
 }
 
+ComputeCost npu::getLeastComputeCost(const Layer &layer, const Target &target) {
+  std::vector<int> order(layer.loops.size());
+  std::iota(order.begin(), order.end(), 0);
+  // The amounts of a command have 32 bits.
+  Extents tile = layer.getExtents();
+  int64_t points = 1;
+  for (int loop = order.size() - 1; loop >= 0; --loop) {
+    if (layer.loops[loop].isReduction && layer.getMainStage().isMatrix())
+      continue;
+    tile[loop] = std::min(tile[loop], std::max<int64_t>((1 << 24) / points, 1));
+    points *= tile[loop];
+  }
+  std::vector<StagingCost> inPlace(layer.operands.size());
+  return getComputeCost(Nest(layer, order, tile), inPlace.data(), target);
+}
+
 //===----------------------------------------------------------------------===//
 // Transfers
 //===----------------------------------------------------------------------===//
@@ -233,7 +251,7 @@ StagingCost npu::getStagingCost(const Nest &nest, int index,
 int64_t LayerCost::getScore() const {
   // Neighbours hide about half of the time before and after the engines work.
   int64_t steadyCycles = std::max({computeCycles, dmaCycles, controlCycles});
-  return (cycles + steadyCycles) / 2 + dmaCycles / 4 +
+  return (cycles + steadyCycles) / 2 + dmaCycles * KK / 8 +
          (compute.matrixCycles + controlCycles) / 16 +
          compute.vectorCycles / 64;
 }
@@ -245,13 +263,20 @@ LayerCost &LayerCost::operator+=(const LayerCost &other) {
   compute.vectorCycles += other.compute.vectorCycles;
   compute.commands += other.compute.commands;
   dmaCycles += other.dmaCycles;
+  descriptors += other.descriptors;
   dramBytes += other.dramBytes;
   sramBytes += other.sramBytes;
   return *this;
 }
 
-void LayerCost::finish(int64_t lastStepCycles, bool isSerial,
+void LayerCost::finish(int64_t lastStepCycles, int64_t chains, bool isSerial,
                        const Target &target) {
+  chains = std::max(chains, 2 * descriptors / (target.descriptor_slots + 1));
+  controlCycles =
+      compute.commands * target.launch_cycles + chains * target.submit_cycles;
+  // With one slot, nothing can be submitted while a descriptor runs.
+  if (target.descriptor_slots == 1)
+    controlCycles += dmaCycles;
   // The DMA engine has nothing left to load during the last step.
   int64_t busyCycles = isSerial
                            ? computeCycles + dmaCycles
@@ -272,7 +297,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   // emptied.
   int64_t matrixPath = compute.matrixCycles, vectorPath = compute.vectorCycles;
   bool enginesAlternate = false;
-  int64_t descriptors = 0, chains = 1;
+  int64_t chains = 1;
   for (size_t i = 0; i < layer.operands.size(); ++i) {
     const StagingCost &staging = stagings[i];
     if (!staging.transfers)
@@ -280,7 +305,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     cost.sramBytes += staging.sramBytes;
     cost.dmaCycles += staging.dmaCycles;
     cost.dramBytes += staging.dramBytes;
-    descriptors += staging.descriptors;
+    cost.descriptors += staging.descriptors;
     LayerOperand::Kind kind = layer.operands[i].kind;
     if (kind == LayerOperand::Kind::Local) {
       enginesAlternate |= staging.staging.slots == 1;
@@ -299,13 +324,6 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     (onMatrix ? matrixPath : vectorPath) += staging.dmaCycles - oneCycles;
   }
 
-  chains = std::max(chains, 2 * descriptors / (target.descriptor_slots + 1));
-  cost.controlCycles =
-      compute.commands * target.launch_cycles + chains * target.submit_cycles;
-  // With one slot, nothing can be submitted while a descriptor runs.
-  if (target.descriptor_slots == 1)
-    cost.controlCycles += cost.dmaCycles;
-
   int64_t tiles = nest.countSteps(nest.parallelDepth),
           steps = nest.countSteps(nest.depth);
   if (isSerial)
@@ -317,7 +335,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
                          std::min(matrixPath, vectorPath) / tiles;
   cost.finish(compute.matrixCycles / steps +
                   compute.vectorCycles / (hasMatrix ? tiles : steps),
-              isSerial, target);
+              chains, isSerial, target);
   return cost;
 }
 

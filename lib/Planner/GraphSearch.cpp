@@ -126,36 +126,28 @@ void GraphPlanner::extend(size_t from, GroupContext context,
     return addPath(from, std::move(context));
   int tensor = created.back();
   created.pop_back();
-  extend(from, context, created);
 
+  // What is likely to be best goes first, and then bounds the rest.
   int replaced = findReplaced(tensor, context);
-  context.resident.push_back(tensor);
+  GroupContext onChip = context;
+  onChip.resident.push_back(tensor);
   if (replaced >= 0) {
-    GroupContext inPlace = context;
+    GroupContext inPlace = onChip;
     inPlace.replaced.emplace_back(tensor, replaced);
     extend(from, std::move(inPlace), created);
   }
-  context.budgetBytes -= getSizeBytes(tensor);
-  if (context.budgetBytes > 0 &&
-      (replaced < 0 || context.end - context.first > 1))
-    extend(from, std::move(context), created);
+  onChip.budgetBytes -= getSizeBytes(tensor);
+  if (onChip.budgetBytes > 0 && (replaced < 0 || context.size() > 1))
+    extend(from, std::move(onChip), created);
+  extend(from, std::move(context), std::move(created));
 }
 
 void GraphPlanner::addPath(size_t from, GroupContext context) {
   if (!context.resident.empty())
     context.budgetBytes -= *std::max_element(
         &reservedBytes[context.first], &reservedBytes[context.end - 1] + 1);
-  std::optional<PlannedGroup> group =
-      context.budgetBytes > 0 || context.resident.empty() ? groups.plan(context)
-                                                          : std::nullopt;
-  // With all of SRAM, a layer that does not fit stays, for its error.
-  if (!group || (group->cost.sramBytes > context.budgetBytes &&
-                 !context.resident.empty()))
+  if (context.budgetBytes <= 0 && !context.resident.empty())
     return;
-  int64_t score = paths[context.first][from].score + group->cost.getScore();
-  if (group->cost.sramBytes > context.budgetBytes)
-    score += int64_t{1} << 48;
-
   std::vector<int> resident;
   std::copy_if(context.resident.begin(), context.resident.end(),
                std::back_inserter(resident), [&](int tensor) {
@@ -166,12 +158,23 @@ void GraphPlanner::addPath(size_t from, GroupContext context) {
   auto same = std::find_if(known.begin(), known.end(), [&](const Path &path) {
     return path.resident == resident;
   });
+  int64_t score = paths[context.first][from].score;
+  if (same != known.end() &&
+      same->score <= score + groups.getLowerBound(context))
+    return;
+
+  // With all of SRAM, a layer that does not fit stays, for its error.
+  std::optional<PlannedGroup> group = groups.plan(context);
+  bool fits = group && group->cost.sramBytes <= context.budgetBytes;
+  if (!group || (!fits && !context.resident.empty()))
+    return;
+  score += group->cost.getScore() + (fits ? 0 : int64_t{1} << 48);
   if (same == known.end())
-    same = known.insert(known.end(),
-                        Path{std::numeric_limits<int64_t>::max(), {}});
-  if (score < same->score)
-    *same = {score, std::move(resident), std::move(context), std::move(*group),
-             from};
+    same = known.emplace(known.end());
+  else if (same->score <= score)
+    return;
+  *same = {score, std::move(resident), std::move(context), std::move(*group),
+           from};
 }
 
 std::vector<Path> GraphPlanner::search() {
@@ -209,6 +212,10 @@ std::vector<Path> GraphPlanner::search() {
              std::tuple(!rhs.resident.empty(), rhs.score, rhs.resident);
     });
     known.resize(std::min(known.size(), kMaxPaths));
+    std::sort(known.begin(), known.end(), [](const Path &lhs, const Path &rhs) {
+      return std::tie(lhs.score, lhs.resident) <
+             std::tie(rhs.score, rhs.resident);
+    });
   }
 
   std::vector<Path> route;

@@ -4,14 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-// Any parallel loop of the last layer may be shared, if it maps back through
-// the others: rows give stripes, columns strips, and channels slices.
-
 #include "GroupSearch.h"
 
 #include "npu/Machine/Arithmetic.h"
 
-#include <numeric>
+#include <string_view>
 #include <utility>
 
 using namespace npu;
@@ -47,15 +44,16 @@ GroupPlanner::GroupPlanner(const Graph &graph, const PlanOptions &options,
                            const Target &target)
     : graph(graph), options(options), target(target) {
   std::map<std::vector<int64_t>, int> seen;
-  for (const Layer &layer : graph.layers)
+  for (const Layer &layer : graph.layers) {
     kinds.push_back(
         seen.try_emplace(getSignature(layer), kinds.size()).first->second);
+    leastCompute.push_back(getLeastComputeCost(layer, target));
+  }
 }
 
 bool GroupPlanner::isRing(int index, const GroupContext &context) const {
   const GraphTensor &tensor = graph.tensors[index];
-  return context.end - context.first > 1 && tensor.isFree &&
-         tensor.writers.size() == 1 &&
+  return context.size() > 1 && tensor.isFree && tensor.writers.size() == 1 &&
          tensor.writers.front() >= context.first &&
          graph.getLastUse(index) < context.end;
 }
@@ -63,20 +61,49 @@ bool GroupPlanner::isRing(int index, const GroupContext &context) const {
 uint32_t GroupPlanner::getPlacement(int index,
                                     const GroupContext &context) const {
   uint32_t placement = 0;
-  for (const LayerOperand &operand : graph.layers[index].operands)
-    placement = placement << 1 |
-                (operand.tensor >= 0 && (context.isResident(operand.tensor) ||
-                                         isRing(operand.tensor, context)));
+  const std::vector<LayerOperand> &operands = graph.layers[index].operands;
+  for (size_t i = 0; i < operands.size(); ++i)
+    if (int tensor = operands[i].tensor;
+        tensor >= 0 && (context.isResident(tensor) || isRing(tensor, context)))
+      placement |= 1u << i;
   return placement;
 }
 
-Layer GroupPlanner::place(int index, const GroupContext &context) const {
+Layer GroupPlanner::place(int index, uint32_t placement) const {
   Layer layer = graph.layers[index];
-  for (LayerOperand &operand : layer.operands)
-    operand.isInSram |=
-        operand.tensor >= 0 &&
-        (context.isResident(operand.tensor) || isRing(operand.tensor, context));
+  for (size_t i = 0; i < layer.operands.size(); ++i)
+    layer.operands[i].isInSram |= placement >> i & 1;
   return layer;
+}
+
+int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
+  LayerCost cost;
+  std::vector<int> moved;
+  for (int index = context.first; index < context.end; ++index) {
+    cost.compute.matrixCycles += leastCompute[index].matrixCycles;
+    cost.compute.vectorCycles += leastCompute[index].vectorCycles;
+    const Layer &layer = graph.layers[index];
+    uint32_t placement = getPlacement(index, context);
+    for (size_t i = 0; i < layer.operands.size(); ++i) {
+      const LayerOperand &operand = layer.operands[i];
+      if (operand.kind == Kind::Local || placement >> i & 1 ||
+          std::count(moved.begin(), moved.end(), operand.tensor))
+        continue;
+      moved.push_back(operand.tensor);
+      int64_t bytes = operand.elementBytes;
+      for (const OperandDim &dim : operand.dims)
+        bytes *= dim.loop == kNoLoop ? dim.slide.extent
+                                     : std::min(dim.slide.extent,
+                                                layer.loops[dim.loop].extent *
+                                                    layer.getKernelExtent(dim));
+      cost.dramBytes += bytes;
+    }
+  }
+  cost.dmaCycles = cost.dramBytes / target.dram_bytes_per_cycle;
+  cost.computeCycles =
+      std::max(cost.compute.matrixCycles, cost.compute.vectorCycles);
+  cost.finish(0, 0, options.isSerial(), target);
+  return cost.getScore();
 }
 
 //===----------------------------------------------------------------------===//
@@ -85,8 +112,8 @@ Layer GroupPlanner::place(int index, const GroupContext &context) const {
 
 PlannedGroup GroupPlanner::planSingle(const GroupContext &context) {
   // A plan that had more room and did not need it is as good with less.
-  auto &known =
-      singles[{kinds[context.first], getPlacement(context.first, context)}];
+  uint32_t placement = getPlacement(context.first, context);
+  auto &known = singles[{kinds[context.first], placement}];
   auto found = std::find_if(known.begin(), known.end(), [&](const auto &entry) {
     return entry.first == context.budgetBytes ||
            (entry.first > context.budgetBytes &&
@@ -95,7 +122,7 @@ PlannedGroup GroupPlanner::planSingle(const GroupContext &context) {
   });
   if (found == known.end())
     found = known.emplace(known.end(), context.budgetBytes,
-                          planLayer(place(context.first, context),
+                          planLayer(place(context.first, placement),
                                     context.budgetBytes, options, target));
   return {context.first, {}, {found->second}, {}, found->second.cost};
 }
@@ -105,13 +132,14 @@ void GroupPlanner::deepen(PlannedGroup &group,
   if (group.layers.size() > 1)
     return;
   PlannedLayer &planned = group.layers.front();
-  planned = deepenPlan(place(context.first, context), planned.plan,
-                       context.budgetBytes, options, target);
+  planned =
+      deepenPlan(place(context.first, getPlacement(context.first, context)),
+                 planned.plan, context.budgetBytes, options, target);
   group.cost = planned.cost;
 }
 
 //===----------------------------------------------------------------------===//
-// Shared loops
+// Several layers
 //===----------------------------------------------------------------------===//
 
 bool GroupPlanner::mayExtendBack(int first, int end) const {
@@ -130,107 +158,6 @@ bool GroupPlanner::mayExtendBack(int first, int end) const {
   }
   return feeds;
 }
-
-/// Returns true if a window of `dim` lies wholly in padding.
-static bool hasEmptyWindows(const Layer &layer, const OperandDim &dim) {
-  int64_t kernel = layer.getKernelExtent(dim);
-  return !dim.slide.getRows(0, 1, 0, kernel).count ||
-         !dim.slide.getRows(layer.loops[dim.loop].extent - 1, 1, 0, kernel)
-              .count;
-}
-
-std::optional<GroupPlanner::Cuts>
-GroupPlanner::propagate(const GroupContext &context, int loop, int64_t size,
-                        bool isInnermost, bool lags) const {
-  Cuts cuts(context.end - context.first, {kNoLoop, {}});
-  cuts.back() = {loop, {0, size, size}};
-  for (int index = context.end - 1; index >= context.first; --index) {
-    const Layer &layer = graph.layers[index];
-    Cut &cut = cuts[index - context.first];
-    if (isInnermost && index + 1 < context.end) {
-      // A writer that runs a step ahead never keeps its reader waiting.
-      cut.rows.end += lags ? cut.rows.step : 0;
-      cut.rows.begin = cut.rows.end - cut.rows.step;
-    }
-    for (const LayerOperand &operand : layer.operands) {
-      if (operand.kind == Kind::Output && !isInnermost &&
-          index + 1 < context.end && !isRing(operand.tensor, context))
-        return std::nullopt;
-      if (operand.kind != Kind::Input ||
-          graph.tensors[operand.tensor].writers.empty() ||
-          graph.tensors[operand.tensor].writers.back() < context.first)
-        continue;
-      int dim = findDim(operand, cut.loop),
-          writer = graph.tensors[operand.tensor].writers.back();
-      if (dim < 0 || !operand.isPrefix ||
-          hasEmptyWindows(layer, operand.dims[dim]))
-        return std::nullopt;
-      const std::vector<LayerOperand> &written = graph.layers[writer].operands;
-      auto output = std::find_if(written.begin(), written.end(),
-                                 [&](const LayerOperand &other) {
-                                   return other.tensor == operand.tensor;
-                                 });
-      Cut needed{output->dims[dim].loop,
-                 getNeededRows(layer, operand.dims[dim], cut.rows)};
-      Cut &have = cuts[writer - context.first];
-      if (have.loop == kNoLoop)
-        have = needed;
-      if (have.loop != needed.loop || have.rows.step != needed.rows.step)
-        return std::nullopt;
-      have.rows = {std::min(have.rows.begin, needed.rows.begin),
-                   std::max(have.rows.end, needed.rows.end), have.rows.step};
-    }
-  }
-
-  // The first step is the one in which the layer that is furthest ahead starts.
-  int64_t lead = 0;
-  for (const Cut &cut : cuts)
-    lead = std::max(
-        lead, isInnermost
-                  ? ceilDiv(std::max<int64_t>(cut.rows.begin, 0), cut.rows.step)
-                  : 0);
-  for (Cut &cut : cuts) {
-    cut.rows.begin -= lead * cut.rows.step;
-    cut.rows.end -= lead * cut.rows.step;
-  }
-  return cuts;
-}
-
-bool GroupPlanner::canReplace(const GroupContext &context,
-                              const std::vector<Cuts> &cuts) const {
-  for (auto [tensor, old] : context.replaced) {
-    int writer = graph.tensors[tensor].writers.front();
-    const Cut &written = cuts.back()[writer - context.first];
-    const std::vector<LayerOperand> &operands = graph.layers[writer].operands;
-    auto isOld = [old = old](const LayerOperand &operand) {
-      return operand.tensor == old;
-    };
-    int dim = findDim(*std::find_if(operands.begin(), operands.end(), isOld),
-                      written.loop);
-    // The other readers, all earlier, must be done with the rows that it
-    // writes.
-    for (int index = context.first; index < writer; ++index) {
-      const Cut &cut = cuts.back()[index - context.first];
-      for (const LayerOperand &operand : graph.layers[index].operands) {
-        if (!isOld(operand))
-          continue;
-        if (cuts.size() > 1 || operand.kind != Kind::Input ||
-            !operand.isPrefix || findDim(operand, cut.loop) != dim)
-          return false;
-        Stripe read =
-            getNeededRows(graph.layers[index], operand.dims[dim], cut.rows);
-        if (read.step != written.rows.step ||
-            read.begin + read.step < written.rows.end)
-          return false;
-      }
-    }
-  }
-  return true;
-}
-
-//===----------------------------------------------------------------------===//
-// Costs
-//===----------------------------------------------------------------------===//
 
 /// Appends loops to `plan` that cut the rest of `layer` into accumulators of at
 /// most `limitBytes`, outer loops first.
@@ -257,29 +184,32 @@ static void cutAccumulator(const Layer &layer, int64_t limitBytes,
   }
 }
 
-const GroupPlanner::Part &GroupPlanner::getPart(int index,
-                                                const GroupContext &context,
-                                                const std::vector<Cuts> &cuts,
+size_t GroupPlanner::PartKeyHash::operator()(const PartKey &key) const {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char *>(key.data()), sizeof(key)});
+}
+
+const GroupPlanner::Part &GroupPlanner::getPart(int index, uint32_t placement,
+                                                const Member &member,
+                                                size_t numShared,
                                                 int64_t accumulatorBytes) {
-  std::array<int64_t, 12> key{kinds[index], getPlacement(index, context),
-                              accumulatorBytes};
-  size_t next = 3;
-  for (const Cuts &level : cuts) {
-    const Cut &cut = level[index - context.first];
-    for (int64_t value :
-         {int64_t{cut.loop}, cut.rows.end - cut.rows.begin, cut.rows.step})
-      key[next++] = value;
+  PartKey key{kinds[index], int32_t(placement), int32_t(accumulatorBytes)};
+  for (size_t level = 0; level < numShared; ++level) {
+    const auto &[loop, rows] = member.cuts[level];
+    key[3 * level + 3] = loop;
+    key[3 * level + 4] = rows.getSize();
+    key[3 * level + 5] = rows.step;
   }
   auto [entry, isNew] = parts.try_emplace(key);
   Part &part = entry->second;
   if (!isNew)
     return part;
 
-  Layer layer = place(index, context);
-  for (const Cuts &level : cuts) {
-    const Cut &cut = level[index - context.first];
-    part.plan.loops.push_back({layer.loops[cut.loop].letter,
-                               cut.rows.end - cut.rows.begin, cut.rows.step});
+  Layer layer = place(index, placement);
+  for (size_t level = 0; level < numShared; ++level) {
+    const auto &[loop, rows] = member.cuts[level];
+    part.plan.loops.push_back(
+        {layer.loops[loop].letter, rows.getSize(), rows.step});
   }
   int sums = layer.getMainStage().operands.back();
   if (Nest(layer, part.plan).needsBuffer(sums) &&
@@ -291,7 +221,7 @@ const GroupPlanner::Part &GroupPlanner::getPart(int index,
   for (size_t i = 0; i < layer.operands.size(); ++i) {
     const LayerOperand &operand = layer.operands[i];
     bool isLocal = operand.kind == Kind::Local;
-    int level = isLocal ? nest.depth : cuts.size();
+    int level = isLocal ? nest.depth : numShared;
     while (!isLocal && level && !operand.dependsOn(nest.loops[level - 1]))
       --level;
     // Three accumulators let the matrix engine run on past a slow rescale.
@@ -300,7 +230,7 @@ const GroupPlanner::Part &GroupPlanner::getPart(int index,
                     : options.slots ? options.slots
                     : isLocal       ? 3
                                     : 2,
-                    level == int(cuts.size()) &&
+                    level == int(numShared) &&
                         nest.findRollingDim(operand, level) >= 0};
     part.plan.stagings.push_back(nest.needsBuffer(i) ? staging : Staging());
     stagings.push_back(
@@ -314,153 +244,7 @@ const GroupPlanner::Part &GroupPlanner::getPart(int index,
   return part;
 }
 
-bool GroupPlanner::tryCuts(const GroupContext &context,
-                           const std::vector<Cuts> &cuts, bool lags,
-                           std::optional<PlannedGroup> &best) {
-  if (!canReplace(context, cuts))
-    return true;
-  PlannedGroup group{context.first,
-                     {},
-                     std::vector<PlannedLayer>(context.end - context.first),
-                     {},
-                     {}};
-  std::vector<Member> members;
-  for (const Cuts &level : cuts) {
-    int64_t steps = 0;
-    for (size_t i = 0; i < level.size(); ++i) {
-      const auto &[loop, rows] = level[i];
-      const LayerLoop &own = graph.layers[context.first + i].loops[loop];
-      group.layers[i].plan.loops.push_back(
-          {own.letter, rows.end - rows.begin, rows.step, rows.begin});
-      if (&level == &cuts.back() || i + 1 == level.size())
-        steps = std::max(steps, ceilDiv(own.extent - rows.begin, rows.step));
-    }
-    group.steps.push_back(steps);
-  }
-  for (int index = context.first; index < context.end; ++index) {
-    members.push_back(
-        {&graph.layers[index], &group.layers[index - context.first].plan});
-    for (const LayerOperand &operand : graph.layers[index].operands)
-      if (operand.kind == Kind::Output && isRing(operand.tensor, context))
-        group.rings.push_back(operand.tensor);
-  }
-  int64_t ringBytes = 0;
-  for (int tensor : group.rings)
-    ringBytes += Ring(members, cuts.size(), tensor).getSizeBytes(target);
-  if (ringBytes > context.budgetBytes)
-    return false;
-
-  int64_t steps = std::accumulate(group.steps.begin(), group.steps.end(),
-                                  int64_t{1}, std::multiplies<>());
-  // The largest accumulators that fit make the fewest commands.
-  for (int64_t rows : {256, 128, 64, 32}) {
-    int64_t limitBytes = rows * target.lanes * sizeof(int32_t);
-    LayerCost cost;
-    int64_t accumulatorBytes = 0, matrixPath = 0;
-    for (int index = context.first; index < context.end; ++index) {
-      const Part &part = getPart(index, context, cuts, limitBytes);
-      const ComputeCost &compute = part.cost.compute;
-      cost += part.cost;
-      accumulatorBytes = std::max(accumulatorBytes, part.accumulatorBytes);
-      if (compute.matrixCycles)
-        matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
-      // The next layer starts only once the last tile of this one is through.
-      if (!lags && index + 1 < context.end)
-        matrixPath +=
-            compute.vectorCycles * std::min(steps, part.tiles) / part.tiles / 2;
-    }
-    cost.sramBytes += ringBytes + accumulatorBytes;
-    if (cost.sramBytes - accumulatorBytes > context.budgetBytes)
-      return false;
-    if (cost.sramBytes > context.budgetBytes)
-      continue;
-
-    cost.computeCycles =
-        options.isSerial()
-            ? cost.compute.matrixCycles + cost.compute.vectorCycles
-            : std::max(matrixPath, cost.compute.vectorCycles);
-    cost.controlCycles = cost.compute.commands * target.launch_cycles +
-                         steps * target.submit_cycles;
-    cost.finish(cost.computeCycles / steps, options.isSerial(), target);
-    if (best && best->cost.getScore() <= cost.getScore())
-      return true;
-    for (size_t i = 0; i < group.layers.size(); ++i) {
-      const Part &part = getPart(context.first + i, context, cuts, limitBytes);
-      LayerPlan plan = part.plan;
-      std::copy_n(group.layers[i].plan.loops.begin(), cuts.size(),
-                  plan.loops.begin());
-      group.layers[i] = {plan, part.cost};
-    }
-    group.cost = cost;
-    best = std::move(group);
-    return true;
-  }
-  return false;
-}
-
-void GroupPlanner::searchSteps(const GroupContext &context,
-                               const std::vector<Cuts> &outer, int loop,
-                               std::optional<PlannedGroup> &best) {
-  const Layer &last = graph.layers[context.end - 1];
-  const std::vector<OperandDim> &dims =
-      last.operands[last.getMainStage().operands.back()].dims;
-  int64_t grain = dims.back().loop == loop ? target.lanes : 1;
-  for (bool lags : {false, true}) {
-    for (int64_t size = grain; size < last.loops[loop].extent; size *= 2) {
-      std::optional<Cuts> inner =
-          propagate(context, loop, size, /*isInnermost=*/true, lags);
-      if (!inner)
-        return;
-      std::vector<Cuts> cuts = outer;
-      cuts.push_back(std::move(*inner));
-      if (!tryCuts(context, cuts, lags, best))
-        break;
-    }
-  }
-}
-
 std::optional<PlannedGroup> GroupPlanner::plan(const GroupContext &context) {
-  if (context.end - context.first == 1)
-    return planSingle(context);
-
-  const Layer &last = graph.layers[context.end - 1];
-  std::vector<int> loops;
-  for (const OperandDim &dim :
-       last.operands[last.getMainStage().operands.back()].dims)
-    if (last.loops[dim.loop].extent > 1 &&
-        propagate(context, dim.loop, 1, /*isInnermost=*/true, /*lags=*/false))
-      loops.push_back(dim.loop);
-
-  // The outermost loop that can be shared, or the innermost. Only where neither
-  // fits does the outermost step by one, or the next become strips, around it.
-  std::optional<PlannedGroup> best;
-  std::vector<Cuts> outer;
-  for (size_t i = 0; i < loops.size(); ++i) {
-    searchSteps(context, outer, loops[i], best);
-    if (i + 1 < loops.size())
-      searchSteps(context, outer, loops.back(), best);
-    for (int64_t strips : {2, 3, 4, 7}) {
-      if (best || i + 1 == loops.size())
-        break;
-      int64_t size = ceilDiv(last.loops[loops[i + 1]].extent, strips);
-      std::vector<Cuts> around = outer;
-      if (std::optional<Cuts> cuts =
-              propagate(context, loops[i + 1], size, /*isInnermost=*/false,
-                        /*lags=*/false)) {
-        around.push_back(std::move(*cuts));
-        searchSteps(context, around, loops[i], best);
-      }
-    }
-    std::optional<Cuts> each =
-        propagate(context, loops[i], 1, /*isInnermost=*/false, /*lags=*/false);
-    auto hasHalo = [](const Cut &cut) {
-      return cut.rows.end - cut.rows.begin != 1;
-    };
-    if (!outer.empty() || !each ||
-        std::any_of(each->begin(), each->end(), hasHalo) ||
-        (best && last.loops[loops[i]].isAxis()))
-      break;
-    outer.push_back(std::move(*each));
-  }
-  return best;
+  return context.size() == 1 ? planSingle(context)
+                             : Search(*this, context).run();
 }

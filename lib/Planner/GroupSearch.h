@@ -11,6 +11,7 @@
 #include "npu/Planner/Group.h"
 
 #include <map>
+#include <unordered_map>
 
 namespace npu {
 
@@ -19,6 +20,7 @@ struct GroupContext {
   bool isResident(int tensor) const {
     return std::count(resident.begin(), resident.end(), tensor);
   }
+  size_t size() const { return end - first; }
 
   /// The group is the layers [first, end).
   int first;
@@ -40,6 +42,9 @@ public:
   /// run that ends with them.
   bool mayExtendBack(int first, int end) const;
 
+  /// Returns a score that no plan for `context` beats.
+  int64_t getLowerBound(const GroupContext &context) const;
+
   /// Returns the best group that fits, if any does. A single layer always has a
   /// plan, which is its smallest if none fits.
   std::optional<PlannedGroup> plan(const GroupContext &context);
@@ -48,12 +53,7 @@ public:
   void deepen(PlannedGroup &group, const GroupContext &context) const;
 
 private:
-  /// One shared loop, for each layer of a group.
-  struct Cut {
-    int loop;
-    Stripe rows;
-  };
-  using Cuts = std::vector<Cut>;
+  class Search;
 
   /// A layer's own part of a group's plan. Its shared loops start at 0.
   struct Part {
@@ -62,38 +62,62 @@ private:
     int64_t tiles = 0;
     int64_t accumulatorBytes = 0;
   };
+  using PartKey = std::array<int32_t, 3 + 3 * kMaxSharedLoops>;
+  struct PartKeyHash {
+    size_t operator()(const PartKey &key) const;
+  };
 
   bool isRing(int tensor, const GroupContext &context) const;
-  /// Returns the layer with those operands in SRAM that are so in `context`.
-  Layer place(int index, const GroupContext &context) const;
+  /// Returns a bit for each operand of a layer that needs no buffer of its own.
   uint32_t getPlacement(int index, const GroupContext &context) const;
+  Layer place(int index, uint32_t placement) const;
 
   PlannedGroup planSingle(const GroupContext &context);
-  /// Follows `size` steps of a loop of the last layer back through the others.
-  std::optional<Cuts> propagate(const GroupContext &context, int loop,
-                                int64_t size, bool isInnermost,
-                                bool lags) const;
-  /// Tries the sizes of steps along `loop`, inside the `outer` loops.
-  void searchSteps(const GroupContext &context, const std::vector<Cuts> &outer,
-                   int loop, std::optional<PlannedGroup> &best);
-  const Part &getPart(int index, const GroupContext &context,
-                      const std::vector<Cuts> &cuts, int64_t accumulatorBytes);
-  /// Returns false if the group's rings and streams alone are too large.
-  bool tryCuts(const GroupContext &context, const std::vector<Cuts> &cuts,
-               bool lags, std::optional<PlannedGroup> &best);
-  bool canReplace(const GroupContext &context,
-                  const std::vector<Cuts> &cuts) const;
+  const Part &getPart(int index, uint32_t placement, const Member &member,
+                      size_t numShared, int64_t accumulatorBytes);
 
   const Graph &graph;
   const PlanOptions &options;
   const Target &target;
   /// For each layer, the first that differs from it in its tensors alone.
   std::vector<int> kinds;
+  /// For each layer, its compute in a single tile.
+  std::vector<ComputeCost> leastCompute;
   /// By kind and placement: plans, each with the budget that it was made for.
   std::map<std::pair<int, uint32_t>,
            std::vector<std::pair<int64_t, PlannedLayer>>>
       singles;
-  std::map<std::array<int64_t, 12>, Part> parts;
+  std::unordered_map<PartKey, Part, PartKeyHash> parts;
+};
+
+/// Tries the loops that the layers of one context could share.
+class GroupPlanner::Search {
+public:
+  Search(GroupPlanner &planner, const GroupContext &context);
+
+  std::optional<PlannedGroup> run();
+
+private:
+  /// Cuts `loop` of the last layer into steps of `size` at `level`, and follows
+  /// that back through the others. Fails if it does not map through them.
+  bool propagate(size_t level, int loop, int64_t size, bool isInnermost,
+                 bool lags);
+  /// Tries the sizes of steps along `loop`, inside the first `level` loops.
+  void searchSteps(size_t level, int loop);
+  /// Returns false if the present cuts are too large for SRAM.
+  bool tryCuts(bool lags);
+  void record(const std::vector<const Part *> &parts, const LayerCost &cost);
+
+  GroupPlanner &planner;
+  const Graph &graph;
+  const GroupContext &context;
+  std::vector<uint32_t> placements;
+  std::vector<int> rings;
+  /// The tensors in DRAM that several operands read.
+  std::vector<int> sharedInputs;
+  Group group;
+  std::vector<int64_t> steps;
+  std::optional<PlannedGroup> best;
 };
 
 } // namespace npu

@@ -49,6 +49,12 @@ bool Layer::isReadInReduction(int operand) const {
                     operand);
 }
 
+bool Layer::hasEmptyWindows(const OperandDim &dim) const {
+  int64_t kernel = getKernelExtent(dim);
+  return !dim.slide.getRows(0, 1, 0, kernel).count ||
+         !dim.slide.getRows(loops[dim.loop].extent - 1, 1, 0, kernel).count;
+}
+
 bool Layer::skipsRows(const OperandDim &dim) const {
   // Runs shorter than this cost more than the rows between them.
   constexpr int64_t kMinRunBytes = 32;
@@ -200,7 +206,11 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
   for (size_t i = 0; i < plan.stagings.size(); ++i) {
     const Staging &staging = plan.stagings[i];
     std::string buffer = "buffer " + std::to_string(i);
-    if (nest.needsBuffer(i) != (staging.slots > 0))
+    // A group can serve an input from a ring of its own.
+    bool mayBeServed = plan.countShared() &&
+                       layer.operands[i].kind == LayerOperand::Kind::Input;
+    if (staging.slots ? !nest.needsBuffer(i)
+                      : nest.needsBuffer(i) && !mayBeServed)
       return buffer + (staging.slots ? " is not needed; make it 'none'"
                                      : " is needed, but is 'none'");
     if (staging.loop != Staging::kOutside &&

@@ -194,12 +194,7 @@ static int64_t getLayerCycles(Layer layer, const LayerLayout &layout,
                          layout.operands[stage.operands.back()].stored;
   }
 
-  Extents tile;
-  tile.fill(1024);
-  std::vector<StagingCost> inPlace(layer.operands.size());
-  ComputeCost cost =
-      getComputeCost(Nest(layer, getIdentity(layer.loops.size()), tile),
-                     inPlace.data(), target);
+  ComputeCost cost = getLeastComputeCost(layer, target);
   int64_t vectorCycles = cost.vectorCycles + gatherCycles;
   // What is not the limit still counts a little: it must be overlapped.
   return std::max({cost.matrixCycles, vectorCycles,

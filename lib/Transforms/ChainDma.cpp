@@ -159,7 +159,8 @@ static IssueOrder findBestOrder(const std::vector<CommandNode> &nodes,
 }
 
 static void applyOrder(const Stretch &stretch, const IssueOrder &order) {
-  stretch.reorder(order.commands);
+  for (uint32_t index : order.commands)
+    stretch.nodes[index].op->moveBefore(stretch.end);
   ArrayRef<uint32_t> commands = order.commands;
   for (uint32_t count : order.counts) {
     auto descriptors = llvm::map_to_vector(

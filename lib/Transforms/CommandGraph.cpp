@@ -22,11 +22,6 @@ bool npu::isAsynchronous(func::FuncOp function) {
   });
 }
 
-void Stretch::reorder(ArrayRef<uint32_t> order) const {
-  for (uint32_t index : order)
-    nodes[index].op->moveBefore(end);
-}
-
 namespace {
 /// Finds the earlier commands that each command conflicts with.
 class ConflictFinder {

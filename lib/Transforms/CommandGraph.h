@@ -27,9 +27,6 @@ struct Stretch {
   std::vector<CommandNode> nodes;
   /// The host op or the return that ends it.
   mlir::Operation *end = nullptr;
-
-  /// Puts the commands in the given order, after all that is not a command.
-  void reorder(llvm::ArrayRef<uint32_t> order) const;
 };
 
 enum class Order {

@@ -12,6 +12,14 @@ using namespace npu;
 
 using Kind = LayerOperand::Kind;
 
+Interval npu::createStripe(OpBuilder &builder, Location loc, TileOp loop,
+                           const Stripe &rows, int64_t extent) {
+  auto halo = HaloOp::create(builder, loc, Interval{loop.getStep(), 1},
+                             Interval{0, rows.getSize()},
+                             Slide{rows.step, 1, -rows.begin, extent});
+  return {halo.getFirst(), halo.getRows()};
+}
+
 LayerEmitter::LayerEmitter(OpBuilder &builder, const LayerModel &model,
                            LayerPlan plan, int64_t row, const Target &target)
     : builder(builder), model(model), layer(model.layer), plan(std::move(plan)),
@@ -273,14 +281,14 @@ LayerEmitter::Accumulators LayerEmitter::getAccumulators() const {
   if (layer.operands[sums].kind != Kind::Local ||
       !isStagedAt(sums, nest.parallelDepth))
     return {};
-  int shared = llvm::count_if(plan.loops,
-                              [](TiledLoop loop) { return loop.isShared(); });
+
   const Staging &staging = plan.stagings[sums];
   return {staging.slots,
           BufferShape(nest, layer.operands[sums], nest.parallelDepth, staging,
                       target)
               .sizeBytes,
-          nest.countSteps(nest.parallelDepth) / nest.countSteps(shared)};
+          nest.countSteps(nest.parallelDepth) /
+              nest.countSteps(plan.countShared())};
 }
 
 Value LayerEmitter::takeFromPool(MemRefType type) {
@@ -299,17 +307,18 @@ Value LayerEmitter::takeFromPool(MemRefType type) {
 }
 
 void LayerEmitter::setStorage(int tensor, const Storage &place) {
-  for (auto [operand, own] : llvm::zip_equal(layer.operands, storage))
-    if (operand.tensor == tensor)
+  for (auto [operand, staging, own] :
+       llvm::zip_equal(layer.operands, plan.stagings, storage))
+    if (operand.tensor == tensor && !staging.slots)
       own = place;
 }
 
 void LayerEmitter::enterShared(TileOp loop) {
   const TiledLoop &shared = plan.loops[numShared];
   int index = nest.loops[numShared];
-  auto rows = HaloOp::create(
-      builder, loc, Interval{loop.getStep(), 1}, Interval{0, shared.size},
-      Slide{shared.step, 1, -shared.start, layer.loops[index].extent});
-  tiles[index] = {rows.getFirst(), rows.getRows()};
+  tiles[index] =
+      createStripe(builder, loc, loop,
+                   {shared.start, shared.start + shared.size, shared.step},
+                   layer.loops[index].extent);
   loops.emplace_back(loop, ++numShared);
 }

@@ -9,7 +9,13 @@
 
 #include "LayerModel.h"
 
+#include "npu/Planner/Group.h"
+
 namespace npu {
+
+/// Returns those of `rows` that exist, of `extent`, at the step of `loop`.
+Interval createStripe(mlir::OpBuilder &builder, mlir::Location loc, TileOp loop,
+                      const Stripe &rows, int64_t extent);
 
 /// Emits the loops, buffers, copies and commands that a plan stands for.
 class LayerEmitter {
@@ -50,8 +56,6 @@ public:
   /// Takes `loop`, at whose start the builder is, as the next shared loop.
   void enterShared(TileOp loop);
   void emitLoads(int level);
-  void emitStores(int level);
-  Interval getInterval(int loop, int level) const;
 
 private:
   /// The rows along one dimension of an operand that a step touches.
@@ -61,12 +65,14 @@ private:
   };
 
   void emitLoops(int level);
+  void emitStores(int level);
   void emitStage(size_t index, int level);
   void allocate(int operand, int level);
   void emitCopy(int operand, int level);
 
   mlir::Value takeFromPool(mlir::MemRefType type);
   bool isStagedAt(int operand, int level) const;
+  Interval getInterval(int loop, int level) const;
   Rows getRows(int operand, size_t dim, int level, bool fresh = false);
   Window getSramWindow(int operand, llvm::ArrayRef<Interval> intervals);
   bool skipsRows(int operand, size_t dim) const;

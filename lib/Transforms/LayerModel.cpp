@@ -62,7 +62,12 @@ static void findTensorDims(LayerOperand &operand, MemRefType view,
   SmallVector<int64_t> strides = getStrides(root);
   SmallVector<int64_t> first =
       delinearize(operand.offsetBytes / operand.elementBytes, strides);
-  operand.isPrefix = !operand.offsetBytes && view.getRank() == root.getRank();
+  SmallVector<int> longDims;
+  for (auto [dim, size] : llvm::enumerate(root.getShape()))
+    if (size != 1)
+      longDims.push_back(dim);
+  operand.isPrefix =
+      !operand.offsetBytes && operand.dims.size() == longDims.size();
   SmallVector<bool> isTaken(strides.size());
   for (auto [index, dim] : llvm::enumerate(operand.dims)) {
     int64_t stride = dim.strideBytes / operand.elementBytes;
@@ -75,7 +80,8 @@ static void findTensorDims(LayerOperand &operand, MemRefType view,
         isTaken[candidate] = true;
       }
     }
-    operand.isPrefix &= dim.tensorDim == int(index) && stride == strides[index];
+    operand.isPrefix = operand.isPrefix && dim.tensorDim == longDims[index] &&
+                       stride == strides[dim.tensorDim];
   }
 }
 

@@ -22,14 +22,22 @@ namespace npu {
 } // namespace npu
 
 namespace {
+/// A command, or of a transfer so many of its `quanta`.
+struct Piece {
+  uint32_t command;
+  int64_t quanta;
+};
+
 /// Plays a stretch on a machine whose control processor costs nothing. Whenever
-/// an engine is free it starts the ready command that is needed soonest.
+/// an engine is free it starts the ready command that is needed soonest. A
+/// long transfer runs a quantum at a time, so that it can give way to others.
 class ListScheduler {
 public:
-  explicit ListScheduler(const std::vector<CommandNode> &nodes);
+  ListScheduler(const std::vector<CommandNode> &nodes,
+                ArrayRef<int64_t> quanta);
 
-  /// Returns the commands in the order in which they start.
-  std::vector<uint32_t> run();
+  /// Returns the pieces in the order in which they start.
+  std::vector<Piece> run();
 
 private:
   /// A time or a priority, and a command; the least comes first.
@@ -46,6 +54,8 @@ private:
     }
 
     int64_t freeAt = 0;
+    /// The position of its last piece among all.
+    std::optional<size_t> lastPiece;
     /// Commands whose predecessors have all started, by when they will be
     /// ready.
     Heap waiting;
@@ -58,6 +68,7 @@ private:
   }
 
   const std::vector<CommandNode> &nodes;
+  ArrayRef<int64_t> quanta;
   std::vector<SmallVector<uint32_t, 2>> successors;
   /// The cycles from its start to the end of the stretch, negated.
   std::vector<int64_t> priorities;
@@ -65,8 +76,10 @@ private:
 };
 } // namespace
 
-ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes)
-    : nodes(nodes), successors(nodes.size()), priorities(nodes.size()) {
+ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes,
+                             ArrayRef<int64_t> quanta)
+    : nodes(nodes), quanta(quanta), successors(nodes.size()),
+      priorities(nodes.size()) {
   for (auto [index, node] : llvm::enumerate(nodes))
     for (uint32_t predecessor : node.predecessors)
       successors[predecessor].push_back(index);
@@ -83,16 +96,16 @@ ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes)
   }
 }
 
-std::vector<uint32_t> ListScheduler::run() {
+std::vector<Piece> ListScheduler::run() {
   std::vector<int64_t> readyAt(nodes.size());
   std::vector<size_t> unstarted(nodes.size());
   for (auto [index, node] : llvm::enumerate(nodes))
     if (!(unstarted[index] = node.predecessors.size()))
       getEngine(index).waiting.emplace(0, index);
 
-  std::vector<uint32_t> order;
-  order.reserve(nodes.size());
-  while (order.size() < nodes.size()) {
+  std::vector<Piece> pieces;
+  std::vector<int64_t> left(quanta.begin(), quanta.end());
+  for (size_t numEnded = 0; numEnded < nodes.size();) {
     Engine &engine =
         *llvm::min_element(engines, [](const Engine &lhs, const Engine &rhs) {
           return lhs.getNextStart() < rhs.getNextStart();
@@ -103,17 +116,82 @@ std::vector<uint32_t> ListScheduler::run() {
       engine.ready.emplace(priorities[engine.waiting.top().second],
                            engine.waiting.top().second);
     uint32_t command = engine.ready.top().second;
-    engine.ready.pop();
+    if (!engine.lastPiece || pieces[*engine.lastPiece].command != command) {
+      engine.lastPiece = pieces.size();
+      pieces.push_back({command, 0});
+    }
+    ++pieces[*engine.lastPiece].quanta;
+    engine.freeAt = now + nodes[command].cycles / quanta[command];
+    if (--left[command])
+      continue;
 
-    order.push_back(command);
-    engine.freeAt = now + nodes[command].cycles;
+    engine.ready.pop();
+    ++numEnded;
     for (uint32_t successor : successors[command]) {
       readyAt[successor] = std::max(readyAt[successor], engine.freeAt);
       if (!--unstarted[successor])
         getEngine(successor).waiting.emplace(readyAt[successor], successor);
     }
   }
-  return order;
+  return pieces;
+}
+
+/// Returns the outermost extent of a descriptor, in units that it may be cut
+/// into: whole rows, or whole bursts of a single row.
+static std::pair<int64_t, int64_t> getUnits(DmaOpInterface op,
+                                            const Target &target) {
+  ArrayRef<int64_t> amounts = op.getAmounts();
+  if (op.getNumLevels() > 1)
+    return {target.dma_pow2_extents ? 1 : amounts[amounts.size() - 3], 1};
+  return {llvm::divideCeil(amounts[2], target.dram_burst_bytes),
+          target.dram_burst_bytes};
+}
+
+static int64_t countQuanta(const CommandNode &node, const Target &target) {
+  auto dma = dyn_cast<DmaOpInterface>(*CommandOpInterface(node.op));
+  int64_t quantumCycles =
+      std::max<int64_t>(32 * (target.dma_setup_cycles + target.dma_run_cycles),
+                        2 * target.submit_cycles + 1);
+  return dma ? std::clamp<int64_t>(node.cycles / quantumCycles, 1,
+                                   getUnits(dma, target).first)
+             : 1;
+}
+
+/// Creates the descriptor for quanta [first, end) of the `total` that `op` has.
+static void createPiece(OpBuilder &builder, DmaOpInterface op, int64_t first,
+                        int64_t end, int64_t total, const Target &target) {
+  auto [units, unitSize] = getUnits(op, target);
+  ArrayRef<int64_t> amounts = op.getAmounts();
+  bool isRow = op.getNumLevels() == 1;
+  size_t extent = isRow ? 2 : amounts.size() - 3;
+  int64_t from = units * first / total * unitSize,
+          to = std::min(units * end / total * unitSize, amounts[extent]);
+  CommandState state = op.getState();
+  for (size_t side : {0, 1})
+    state.extras[side] =
+        amounts[side] + from * (isRow ? 1 : amounts[extent + 1 + side]);
+  state.extras[extent] = to - from;
+  op.rebuild(builder, state);
+}
+
+static void schedule(const Stretch &stretch, const Target &target) {
+  auto quanta =
+      llvm::map_to_vector(stretch.nodes, [&](const CommandNode &node) {
+        return countQuanta(node, target);
+      });
+  std::vector<int64_t> done(quanta.size());
+  OpBuilder builder(stretch.end);
+  for (auto [command, count] : ListScheduler(stretch.nodes, quanta).run()) {
+    Operation *op = stretch.nodes[command].op;
+    if (count == quanta[command]) {
+      op->moveBefore(stretch.end);
+      continue;
+    }
+    createPiece(builder, cast<DmaOpInterface>(op), done[command],
+                done[command] + count, quanta[command], target);
+    if ((done[command] += count) == quanta[command])
+      op->erase();
+  }
 }
 
 LogicalResult npu::scheduleCommands(func::FuncOp function) {
@@ -123,8 +201,9 @@ LogicalResult npu::scheduleCommands(func::FuncOp function) {
       buildStretches(function, Order::Conflicts);
   if (failed(stretches))
     return failure();
+  Target target = getTarget(function);
   for (const Stretch &stretch : *stretches)
-    stretch.reorder(ListScheduler(stretch.nodes).run());
+    schedule(stretch, target);
   return success();
 }
 

@@ -199,32 +199,22 @@ static int64_t planChoice(func::FuncOp function, const LayoutChoice &choice,
 static LayoutChoice choose(func::FuncOp function, const Graph &graph,
                            std::optional<Layout> forced,
                            const PlanOptions &options, const Target &target) {
-  SmallVector<LayoutChoice> candidates;
-  auto add = [&](LayoutChoice choice) {
-    if (!llvm::is_contained(candidates, choice))
+  SmallVector<LayoutChoice> candidates = {chooseLayouts(graph, forced, Traffic::ThroughDram, target)};
+  int64_t throughDram = estimateCycles(graph, candidates.front(), Traffic::ThroughDram, target);
+  int64_t onChip = estimateCycles(graph, candidates.front(), Traffic::OnChip, target);
+  auto consider = [&](std::optional<Layout> layout) {
+    // Planning a few layers again costs next to nothing.
+    constexpr size_t kFewLayers = 12;
+    LayoutChoice choice = chooseLayouts(graph, layout, Traffic::OnChip, target);
+    if (!llvm::is_contained(candidates, choice) &&
+        (graph.layers.size() <= kFewLayers || 50 * estimateCycles(graph, choice, Traffic::OnChip, target) < 49 * onChip ||
+         (layout != forced && 10 * estimateCycles(graph, choice, Traffic::ThroughDram, target) < 11 * throughDram)))
       candidates.push_back(std::move(choice));
   };
-  for (Traffic traffic : {Traffic::ThroughDram, Traffic::OnChip})
-    add(chooseLayouts(graph, forced, traffic, target));
-  if (!forced) {
-    int64_t bestCycles =
-        estimateCycles(graph, candidates.front(), Traffic::ThroughDram, target);
-    int64_t bestOnChip =
-        estimateCycles(graph, candidates.back(), Traffic::OnChip, target);
-    for (Layout layout : {Layout::NHWC, Layout::NCHW}) {
-      LayoutChoice uniform =
-          chooseLayouts(graph, layout, Traffic::OnChip, target);
-      // Planning a few layers again costs next to nothing.
-      constexpr size_t kFewLayers = 12;
-      bool isClose =
-          10 * estimateCycles(graph, uniform, Traffic::OnChip, target) <
-              11 * bestOnChip ||
-          estimateCycles(graph, uniform, Traffic::ThroughDram, target) <=
-              bestCycles;
-      if (isClose || graph.layers.size() <= kFewLayers)
-        add(std::move(uniform));
-    }
-  }
+  consider(forced);
+  if (!forced)
+    llvm::for_each(std::array{Layout::NHWC, Layout::NCHW}, consider);
+
   // A copy outside the module could not find its kernels.
   if (candidates.size() == 1 || function
                                     .walk([](VectorOpInterface op) {

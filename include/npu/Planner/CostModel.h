@@ -34,8 +34,9 @@ struct LayerCost {
   int64_t getScore() const;
   /// Adds the work and the buffers of a layer that runs alongside.
   LayerCost &operator+=(const LayerCost &other);
-  /// Sets `cycles` from the rest.
-  void finish(int64_t lastStepCycles, bool isSerial, const Target &target);
+  /// Sets `controlCycles` and `cycles`, given the chains that the slots force.
+  void finish(int64_t lastStepCycles, int64_t chains, bool isSerial,
+              const Target &target);
 
   /// From the first submit to the end of the last command, on an idle machine.
   int64_t cycles = 0;
@@ -46,6 +47,7 @@ struct LayerCost {
   int64_t computeCycles = 0;
   ComputeCost compute;
   int64_t dmaCycles = 0;
+  int64_t descriptors = 0;
   int64_t controlCycles = 0;
   int64_t dramBytes = 0;
   int64_t sramBytes = 0;
@@ -55,6 +57,9 @@ struct LayerCost {
 /// `stagings` has an entry for each operand.
 ComputeCost getComputeCost(const Nest &nest, const StagingCost *stagings,
                            const Target &target);
+
+/// The same with tiles so large that cutting them costs nothing.
+ComputeCost getLeastComputeCost(const Layer &layer, const Target &target);
 
 StagingCost getStagingCost(const Nest &nest, int operand,
                            const Staging &staging, const Target &target);

@@ -27,6 +27,11 @@ struct GraphTensor {
 };
 
 struct Graph {
+  /// Returns the last layer that writes `tensor`, or -1.
+  int getWriter(int tensor) const {
+    return tensors[tensor].writers.empty() ? -1
+                                           : tensors[tensor].writers.back();
+  }
   /// Returns the last layer that touches `tensor`.
   int getLastUse(int tensor) const;
 

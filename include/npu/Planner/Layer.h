@@ -64,7 +64,8 @@ struct LayerOperand {
   /// The buffer that it views, as an index into the graph, and where.
   int tensor = -1;
   int64_t offsetBytes = 0;
-  /// It is that buffer, less at most the end of some dimensions.
+  /// It is that buffer, less at most its dimensions of size 1 and the ends of
+  /// the others.
   bool isPrefix = false;
   /// The compiler may lay it out in DRAM as it likes.
   bool isConstant = false;
@@ -111,6 +112,9 @@ struct Layer {
   /// Returns true if only every `stride`th row of `dim` is read, so that a load
   /// can leave out the others.
   bool skipsRows(const OperandDim &dim) const;
+
+  /// Returns true if the first or the last window of `dim` is all padding.
+  bool hasEmptyWindows(const OperandDim &dim) const;
 
   /// Parallel loops in the order of the main stage's output, then reductions.
   std::vector<LayerLoop> loops;

@@ -10,6 +10,7 @@
 // Loops are named by the letters of the ops' dimensions, so that a plan reads
 // the same in the IR as here.
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -52,6 +53,11 @@ struct Staging {
 };
 
 struct LayerPlan {
+  size_t countShared() const {
+    return std::count_if(loops.begin(), loops.end(),
+                         [](const TiledLoop &loop) { return loop.isShared(); });
+  }
+
   /// From the outside in, shared loops first and reductions last. Other loops
   /// are not cut.
   std::vector<TiledLoop> loops;

@@ -147,7 +147,8 @@ def SchedulePass : NPU_FunctionPass<"npu-schedule"> {
   let summary = "Reorders commands so that no engine waits";
   let description = [{
     List scheduling on the machine's durations, within the order that the
-    commands' bytes demand. Needs allocated buffers, and leaves a program that
+    commands' bytes demand. A long transfer is cut where a more urgent one would
+    wait for it. Needs allocated buffers, and leaves a program that
     has asynchronous commands as it is.
   }];
 }

@@ -1,0 +1,243 @@
+//===- GroupCuts.cpp - Finds the loops that layers can share --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+// Any parallel loop of the last layer may be shared, if it maps back through
+// the others: rows give stripes, columns strips, and channels slices.
+
+#include "GroupSearch.h"
+
+#include "npu/Machine/Arithmetic.h"
+
+#include <numeric>
+#include <utility>
+
+using namespace npu;
+
+using Kind = LayerOperand::Kind;
+
+GroupPlanner::Search::Search(GroupPlanner &planner, const GroupContext &context)
+    : planner(planner), graph(planner.graph), context(context) {
+  std::vector<int> loaded;
+  for (int index = context.first; index < context.end; ++index) {
+    group.members.emplace_back(graph.layers[index]);
+    placements.push_back(planner.getPlacement(index, context));
+    for (const LayerOperand &operand : graph.layers[index].operands) {
+      if (operand.kind == Kind::Output &&
+          planner.isRing(operand.tensor, context))
+        rings.push_back(operand.tensor);
+      if (operand.kind != Kind::Input || operand.isConstant ||
+          context.isResident(operand.tensor) ||
+          graph.getWriter(operand.tensor) >= context.first)
+        continue;
+      if (std::count(loaded.begin(), loaded.end(), operand.tensor) == 1)
+        sharedInputs.push_back(operand.tensor);
+      loaded.push_back(operand.tensor);
+    }
+  }
+}
+
+bool GroupPlanner::Search::propagate(size_t level, int loop, int64_t size,
+                                     bool isInnermost, bool lags) {
+  for (Member &member : group.members)
+    member.cuts[level] = {};
+  group.members.back().cuts[level] = {loop, {0, size, size}};
+  int64_t lead = 0;
+  for (size_t index = context.size(); index-- > 0;) {
+    Member &member = group.members[index];
+    Stripe &rows = member.cuts[level].rows;
+    bool isLast = index + 1 == context.size();
+    if (isInnermost && !isLast) {
+      // A writer that runs a step ahead never keeps its reader waiting.
+      rows.end += lags ? rows.step : 0;
+      rows.begin = rows.end - rows.step;
+    }
+    for (const LayerOperand &operand : member.layer->operands) {
+      // Strips cover only what the group needs of a tensor.
+      if (operand.kind == Kind::Output && !isInnermost && !isLast &&
+          !planner.isRing(operand.tensor, context))
+        return false;
+      if (operand.kind == Kind::Local || operand.isConstant)
+        continue;
+      // The first step is the one in which the first rows of anything are
+      // needed.
+      Cut needed = member.getRows(operand, level);
+      if (isInnermost && needed.index >= 0)
+        lead = std::max(lead, (needed.rows.end - 1) / needed.rows.step);
+      int writer = graph.getWriter(operand.tensor) - context.first;
+      if (operand.kind == Kind::Output || writer < 0)
+        continue;
+      if (needed.index < 0 || !operand.isPrefix ||
+          member.layer->hasEmptyWindows(operand.dims[needed.index]))
+        return false;
+
+      const std::vector<LayerOperand> &written =
+          group.members[writer].layer->operands;
+      auto output = std::find_if(written.begin(), written.end(),
+                                 [&](const LayerOperand &other) {
+                                   return other.tensor == operand.tensor;
+                                 });
+      needed.index = output->dims[needed.index].loop;
+      Cut &have = group.members[writer].cuts[level];
+      if (have.index == kNoLoop)
+        have = needed;
+      if (have.index != needed.index || have.rows.step != needed.rows.step)
+        return false;
+      have.rows = {std::min(have.rows.begin, needed.rows.begin),
+                   std::max(have.rows.end, needed.rows.end), have.rows.step};
+    }
+  }
+
+  steps.resize(level);
+  steps.push_back(0);
+  for (Member &member : group.members) {
+    auto &[own, rows] = member.cuts[level];
+    rows = {rows.begin - lead * rows.step, rows.end - lead * rows.step,
+            rows.step};
+    if (isInnermost || &member == &group.members.back())
+      steps.back() = std::max(
+          steps.back(),
+          ceilDiv(member.layer->loops[own].extent - rows.begin, rows.step));
+  }
+  group.numShared = level + 1;
+  return true;
+}
+
+void GroupPlanner::Search::record(const std::vector<const Part *> &parts,
+                                  const LayerCost &cost) {
+  best = PlannedGroup{context.first, steps, {}, rings, cost};
+  for (size_t index = 0; index < parts.size(); ++index) {
+    PlannedLayer &planned = best->layers.emplace_back(
+        PlannedLayer{parts[index]->plan, parts[index]->cost});
+    for (size_t level = 0; level < group.numShared; ++level)
+      planned.plan.loops[level].start =
+          group.members[index].cuts[level].rows.begin;
+  }
+}
+
+bool GroupPlanner::Search::tryCuts(bool lags) {
+  const Target &target = planner.target;
+  for (auto [tensor, old] : context.replaced) {
+    int writer = graph.getWriter(tensor);
+    const Layer &layer = graph.layers[writer];
+    if (!group.mayOverwrite(writer - context.first,
+                            layer.operands[layer.stages.back().operands.back()],
+                            old))
+      return true;
+  }
+
+  LayerCost ringCost;
+  for (int tensor : rings)
+    ringCost.sramBytes += Ring(group, tensor).getSizeBytes(target);
+  std::vector<uint32_t> served = placements;
+  for (int tensor : sharedInputs) {
+    if (!group.readsAlike(tensor))
+      continue;
+    Ring ring(group, tensor);
+    StagingCost load = ring.getLoadCost(steps, target);
+    ringCost.sramBytes += ring.getSizeBytes(target);
+    ringCost.fillCycles += load.dmaCycles / load.transfers;
+    ringCost.dmaCycles += load.dmaCycles;
+    ringCost.dramBytes += load.dramBytes;
+    ringCost.descriptors += load.descriptors;
+    for (size_t index = 0; index < served.size(); ++index)
+      for (size_t i = 0; i < group.members[index].layer->operands.size(); ++i)
+        served[index] |=
+            uint32_t(group.members[index].layer->operands[i].tensor == tensor)
+            << i;
+  }
+  if (ringCost.sramBytes > context.budgetBytes)
+    return false;
+
+  int64_t numSteps = std::accumulate(steps.begin(), steps.end(), int64_t{1},
+                                     std::multiplies<>());
+  std::vector<const Part *> parts(context.size());
+  // The largest accumulators that fit make the fewest commands.
+  for (int64_t rows : {256, 128, 64, 32}) {
+    LayerCost cost = ringCost;
+    int64_t accumulatorBytes = 0, matrixPath = 0;
+    for (size_t index = 0; index < parts.size(); ++index) {
+      parts[index] = &planner.getPart(context.first + index, served[index],
+                                      group.members[index], group.numShared,
+                                      rows * target.lanes * sizeof(int32_t));
+      const ComputeCost &compute = parts[index]->cost.compute;
+      cost += parts[index]->cost;
+      accumulatorBytes =
+          std::max(accumulatorBytes, parts[index]->accumulatorBytes);
+      if (compute.matrixCycles)
+        matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
+      // The next layer starts only once the last tile of this one is through.
+      if (!lags && index + 1 < parts.size())
+        matrixPath += compute.vectorCycles *
+                      std::min(numSteps, parts[index]->tiles) /
+                      parts[index]->tiles / 2;
+    }
+    if (cost.sramBytes > context.budgetBytes)
+      return false;
+    cost.sramBytes += accumulatorBytes;
+    if (cost.sramBytes > context.budgetBytes)
+      continue;
+
+    bool isSerial = planner.options.isSerial();
+    cost.computeCycles =
+        isSerial ? cost.compute.matrixCycles + cost.compute.vectorCycles
+                 : std::max(matrixPath, cost.compute.vectorCycles);
+    cost.finish(cost.computeCycles / numSteps, numSteps, isSerial, target);
+    if (!best || cost.getScore() < best->cost.getScore())
+      record(parts, cost);
+    return true;
+  }
+  return false;
+}
+
+void GroupPlanner::Search::searchSteps(size_t level, int loop) {
+  const Layer &last = *group.members.back().layer;
+  const std::vector<OperandDim> &dims =
+      last.operands[last.getMainStage().operands.back()].dims;
+  int64_t grain = dims.back().loop == loop ? planner.target.lanes : 1;
+  for (bool lags : {false, true})
+    for (int64_t size = grain; size < last.loops[loop].extent; size *= 2)
+      if (!propagate(level, loop, size, /*isInnermost=*/true, lags) ||
+          !tryCuts(lags))
+        break;
+}
+
+std::optional<PlannedGroup> GroupPlanner::Search::run() {
+  const Layer &last = *group.members.back().layer;
+  std::vector<int> loops;
+  for (const OperandDim &dim :
+       last.operands[last.getMainStage().operands.back()].dims)
+    if (last.loops[dim.loop].extent > 1 &&
+        propagate(0, dim.loop, 1, /*isInnermost=*/true, /*lags=*/false))
+      loops.push_back(dim.loop);
+
+  // Step along the outermost loop that can be shared, or along the innermost.
+  // If nothing fits, cut the next loop into strips. A batch can go around all
+  // that.
+  auto hasHalo = [](const Member &member) {
+    return member.cuts[0].rows.getSize() != 1;
+  };
+  for (size_t level = 0; level < std::min(loops.size(), kMaxSharedLoops - 1);
+       ++level) {
+    std::optional<PlannedGroup> outer = std::exchange(best, std::nullopt);
+    searchSteps(level, loops[level]);
+    if (level + 1 < loops.size()) {
+      searchSteps(level, loops.back());
+      for (int64_t strips : {2, 3, 4, 7, 14})
+        if (int loop = loops[level + 1];
+            !best &&
+            propagate(level, loop, ceilDiv(last.loops[loop].extent, strips),
+                      false, false))
+          searchSteps(level + 1, loops[level]);
+    }
+    if (outer && (!best || outer->cost.getScore() <= best->cost.getScore()))
+      best = std::move(outer);
+    if ((best && last.loops[loops[0]].isAxis()) ||
+        !propagate(0, loops[0], 1, false, false) ||
+        std::any_of(group.members.begin(), group.members.end(), hasHalo))
+      break;
+  }
+  return std::move(best);
+}
