@@ -210,18 +210,32 @@ prepare(const std::shared_ptr<llvm::SourceMgr> &sources, MLIRContext &context,
   return module && succeeded(passes.run(*module)) ? std::move(module) : nullptr;
 }
 
-static LogicalResult run(const Flags &flags) {
-  auto start = std::chrono::steady_clock::now();
+/// Returns the model without a byte order mark. Bytecode uses its resources in
+/// place, and so must be as aligned as any of them.
+static FailureOr<std::unique_ptr<llvm::MemoryBuffer>>
+readModel(StringRef path) {
+  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
   std::string message;
-  std::unique_ptr<llvm::MemoryBuffer> file =
-      openInputFile(flags.model, &message);
+  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &message);
   if (!file)
     return fail(message);
-  if (StringRef text = file->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
-    file =
-        llvm::MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
+  StringRef contents = file->getBuffer();
+  if (!contents.consume_front("\xEF\xBB\xBF") &&
+      llvm::isAddrAligned(kPage, contents.data()))
+    return file;
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      contents.size(), file->getBufferIdentifier(), kPage);
+  llvm::copy(contents, copy->getBufferStart());
+  return std::unique_ptr<llvm::MemoryBuffer>(std::move(copy));
+}
+
+static LogicalResult run(const Flags &flags) {
+  auto start = std::chrono::steady_clock::now();
+  FailureOr<std::unique_ptr<llvm::MemoryBuffer>> file = readModel(flags.model);
+  if (failed(file))
+    return failure();
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(file), SMLoc());
+  sources->AddNewSourceBuffer(std::move(*file), SMLoc());
 
   DialectRegistry registry;
   registerDialects(registry);
