@@ -10,7 +10,23 @@ function(npu_add_unittest name)
   add_dependencies(npu-test-depends Npu${name}Tests)
 endfunction()
 
+npu_add_unittest(Machine
+  Machine/AccessTest.cpp
+  Machine/ClockTest.cpp
+  Machine/TargetTest.cpp
+  Machine/TimingTest.cpp
+  Machine/TransferTest.cpp
+)
+npu_add_unittest(Planner
+  Planner/AllocatorTest.cpp
+  Planner/SlideTest.cpp
+)
+npu_add_unittest(Runtime
+  Runtime/RuntimeTest.cpp
+)
 npu_add_unittest(Simulator
+  Simulator/CheckerTest.cpp
   Simulator/MatrixEngineTest.cpp
+  Simulator/SimulatorTest.cpp
 )
 target_link_libraries(NpuSimulatorTests PRIVATE hwy::hwy)
