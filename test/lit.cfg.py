@@ -34,7 +34,7 @@ if models.is_dir():
 python = f'"{config.python}"'
 config.substitutions += [
     # lit's own paths are not quoted, and the tree may be in a folder with spaces.
-    (r"%[sSt]\b", r'"\g<0>"'),
+    *((f"%{letter}\\b", f'"%{letter}"') for letter in "sSt"),
     ("%python", python),
     ("%examples", f'"{root / "examples"}"'),
     ("%models", f'"{models}"'),
