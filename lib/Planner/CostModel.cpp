@@ -12,9 +12,7 @@
 
 #include <numeric>
 
-#include <cstdlib>
 using namespace npu;
-static int KK = getenv("KK") ? atoi(getenv("KK")) : 4;
 
 /// Calls `visit(sizes, count)` for each size of tile that the loops of `nest`
 /// from position `first` to `level` make. Loops that `matters` rejects only
@@ -250,8 +248,10 @@ StagingCost npu::getStagingCost(const Nest &nest, int index,
 
 int64_t LayerCost::getScore() const {
   // Neighbours hide about half of the time before and after the engines work.
+  // DRAM traffic counts even where it is hidden: it costs energy, and the time
+  // in which the next weights could load.
   int64_t steadyCycles = std::max({computeCycles, dmaCycles, controlCycles});
-  return (cycles + steadyCycles) / 2 + dmaCycles * KK / 8 +
+  return (cycles + steadyCycles) / 2 + dmaCycles / 2 +
          (compute.matrixCycles + controlCycles) / 16 +
          compute.vectorCycles / 64;
 }
@@ -296,6 +296,8 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   // A buffer of one slot keeps its engine waiting while it is filled or
   // emptied.
   int64_t matrixPath = compute.matrixCycles, vectorPath = compute.vectorCycles;
+  int64_t tiles = nest.countSteps(nest.parallelDepth),
+          steps = nest.countSteps(nest.depth);
   bool enginesAlternate = false;
   int64_t chains = 1;
   for (size_t i = 0; i < layer.operands.size(); ++i) {
@@ -321,11 +323,15 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     const std::vector<int> &used = layer.getMainStage().operands;
     bool onMatrix = hasMatrix && (nest.isDirect() ||
                                   std::count(used.begin(), used.end(), int(i)));
-    (onMatrix ? matrixPath : vectorPath) += staging.dmaCycles - oneCycles;
+    // The accumulators let the matrix engine run on for about one more tile.
+    int64_t stallCycles = staging.dmaCycles - oneCycles;
+    int64_t slackCycles =
+        onMatrix ? 0 : (staging.transfers - 1) * compute.matrixCycles / tiles;
+    matrixPath +=
+        hasMatrix ? std::max<int64_t>(stallCycles - slackCycles, 0) : 0;
+    vectorPath += onMatrix ? 0 : stallCycles;
   }
 
-  int64_t tiles = nest.countSteps(nest.parallelDepth),
-          steps = nest.countSteps(nest.depth);
   if (isSerial)
     cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
   else if (enginesAlternate)

@@ -274,32 +274,28 @@ std::optional<GraphPlan> GraphPlanner::place(std::vector<Path> &route) {
 
 void GraphPlanner::predict(GraphPlan &plan,
                            const std::vector<Path> &route) const {
-  // While the engines finish one group, the DMA engine can load for the next
-  // into whatever SRAM is free.
-  int64_t spareCycles = 0, drainCycles = 0;
+  // While the engines finish one group, the DMA engine can use the time that it
+  // has to spare to load for the next, into the SRAM that is free or freed
+  // early.
+  int64_t spareCycles = 0;
   for (size_t i = 0; i < plan.groups.size(); ++i) {
     PlannedGroup &group = plan.groups[i];
     const LayerCost &cost = group.cost;
     group.predictedCycles = cost.cycles;
-    if (i && !graph.followsHost[group.first]) {
-      int64_t busyCycles =
-          options.isSerial()
-              ? cost.cycles - target.submit_cycles
-              : std::max({cost.computeCycles + cost.drainCycles,
-                          cost.controlCycles, cost.dmaCycles - spareCycles});
-      group.predictedCycles = std::max(busyCycles - drainCycles,
-                                       cost.cycles - target.submit_cycles -
-                                           spareCycles - drainCycles);
-      group.predictedCycles = std::max<int64_t>(group.predictedCycles, 1);
-    }
-    int64_t freeBytes = route[i].context.budgetBytes - cost.sramBytes / 2;
-    spareCycles =
-        options.isSerial()
-            ? 0
-            : std::clamp<int64_t>(group.predictedCycles + spareCycles -
-                                      cost.dmaCycles,
-                                  0, freeBytes / target.dram_bytes_per_cycle);
-    drainCycles = 0;
+    if (!i || graph.followsHost[group.first])
+      spareCycles = 0;
+    else if (options.isSerial())
+      group.predictedCycles -= target.submit_cycles;
+    else
+      group.predictedCycles =
+          std::max({cost.computeCycles + cost.drainCycles +
+                        std::max<int64_t>(cost.fillCycles - spareCycles, 0),
+                    cost.dmaCycles - spareCycles, cost.controlCycles});
+    int64_t freeBytes =
+        route[i].context.budgetBytes - cost.sramBytes + cost.sramBytes / 8;
+    spareCycles = std::min(group.predictedCycles + spareCycles - cost.dmaCycles,
+                           freeBytes / target.dram_bytes_per_cycle);
+    spareCycles = std::max<int64_t>(spareCycles, 0);
   }
 }
 
