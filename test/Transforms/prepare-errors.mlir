@@ -1,0 +1,48 @@
+// RUN: npu-opt %s --npu-prepare --split-input-file --verify-diagnostics
+
+// Valid IR that has no static meaning. Execution/Refusals has more.
+
+func.func private @forever(%x: tensor<8xf32>) -> tensor<8xf32> attributes {no_inline} {
+  %y = call @forever(%x) : (tensor<8xf32>) -> tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  // expected-error @below {{@forever cannot be inlined}}
+  %y = call @forever(%x) : (tensor<8xf32>) -> tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+func.func @main(%f: () -> f32) -> f32 {
+  // expected-error @below {{the call cannot be inlined; call a function by name}}
+  %y = func.call_indirect %f() : () -> f32
+  return %y : f32
+}
+
+// -----
+
+func.func @main(%x: tensor<8xf32>, %value: f32) -> tensor<9xf32> {
+  // expected-error @below {{the padding of -1 is negative}}
+  %y = tensor.pad %x low[-1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<8xf32> to tensor<9xf32>
+  return %y : tensor<9xf32>
+}
+
+// -----
+
+func.func @main() -> tensor<8xf32> {
+  // expected-error @below {{the resource '__elided__' does not hold the 32 bytes of this constant}}
+  %y = arith.constant dense_resource<__elided__> : tensor<8xf32>
+  return %y : tensor<8xf32>
+}
+
+// -----
+
+func.func @main(%size: index) -> tensor<?xf32> {
+  // expected-error @below {{the result of 'tensor.empty' is 'tensor<?xf32>', but shapes must be static}}
+  %y = tensor.empty(%size) : tensor<?xf32>
+  return %y : tensor<?xf32>
+}
