@@ -49,6 +49,8 @@ static void forEachTileSize(const Nest &nest, int level, Filter matters,
 /// Returns the stride along each loop of the buffer that `operand` is in.
 static Extents getLoopStrides(const Nest &nest, const StagingCost *stagings,
                               int operand) {
+  if (!stagings[operand].staging.slots && !nest.needsBuffer(operand))
+    operand = nest.getHolder(operand);
   Extents strides{};
   const std::vector<OperandDim> &dims = nest.layer.operands[operand].dims;
   for (size_t i = 0; i < dims.size() && dims[i].loop != kNoLoop; ++i)
@@ -321,8 +323,11 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     if (staging.staging.slots > 1)
       continue;
     const std::vector<int> &used = layer.getMainStage().operands;
-    bool onMatrix = hasMatrix && (nest.isDirect() ||
-                                  std::count(used.begin(), used.end(), int(i)));
+    bool holdsSums = !stagings[used.back()].transfers &&
+                     nest.getHolder(used.back()) == int(i);
+    bool onMatrix = hasMatrix &&
+                    (holdsSums || std::count(used.begin(), used.end(), int(i)));
+    enginesAlternate |= holdsSums && staging.transfers == tiles;
     // The accumulators let the matrix engine run on for about one more tile.
     int64_t stallCycles = staging.dmaCycles - oneCycles;
     int64_t slackCycles =
@@ -335,7 +340,8 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   if (isSerial)
     cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
   else if (enginesAlternate)
-    cost.computeCycles = matrixPath + vectorPath;
+    cost.computeCycles =
+        std::max(matrixPath + compute.vectorCycles, vectorPath);
   else
     cost.computeCycles = std::max(matrixPath, vectorPath) +
                          std::min(matrixPath, vectorPath) / tiles;

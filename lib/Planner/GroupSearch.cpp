@@ -30,9 +30,9 @@ static std::vector<int64_t> getSignature(const Layer &layer) {
                              dim.slide.extent, dim.strideBytes});
   }
   for (const Stage &stage : layer.stages) {
-    key.insert(key.end(),
-               {-2, stage.ops, stage.onlyNarrows, stage.isConvolution,
-                stage.isMatrix() ? stage.matrix->operation : -1});
+    key.insert(key.end(), {-2, stage.ops, stage.onlyNarrows,
+                           stage.canRunInPlace, stage.isConvolution,
+                           stage.isMatrix() ? stage.matrix->operation : -1});
     for (const std::vector<int> *list :
          {&stage.operands, &stage.loops, &stage.indexedLoops})
       key.insert(key.end(), list->begin(), list->end());

@@ -113,7 +113,12 @@ int64_t Nest::countSteps(int level) const {
 bool Nest::needsBuffer(int operand) const {
   if (layer.operands[operand].isInSram)
     return false;
-  return !isDirect() || operand != layer.getMainStage().operands.back();
+  // An output that is in SRAM may hold a tensor that the last stage still
+  // reads.
+  bool isInPlace = layer.stages.back().canRunInPlace &&
+                   !layer.operands[getHolder(operand)].isInSram;
+  return !(isDirect() || isInPlace) ||
+         operand != layer.getMainStage().operands.back();
 }
 
 int Nest::findRollingDim(const LayerOperand &operand, int level) const {
@@ -209,8 +214,10 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
     // A group can serve an input from a ring of its own.
     bool mayBeServed = plan.countShared() &&
                        layer.operands[i].kind == LayerOperand::Kind::Input;
-    if (staging.slots ? !nest.needsBuffer(i)
-                      : nest.needsBuffer(i) && !mayBeServed)
+    bool mayHaveBuffer = nest.needsBuffer(i) ||
+                         (layer.operands[i].kind == LayerOperand::Kind::Local &&
+                          !nest.isDirect());
+    if (staging.slots ? !mayHaveBuffer : nest.needsBuffer(i) && !mayBeServed)
       return buffer + (staging.slots ? " is not needed; make it 'none'"
                                      : " is needed, but is 'none'");
     if (staging.loop != Staging::kOutside &&

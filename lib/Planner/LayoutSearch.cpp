@@ -190,6 +190,7 @@ static int64_t getLayerCycles(Layer layer, const LayerLayout &layout,
         !leading->empty() && leading->front().loop != kNoLoop)
       std::transform(leading->rbegin(), leading->rend(), stage.loops.begin(),
                      [](const OperandDim &dim) { return dim.loop; });
+    stage.canRunInPlace = false;
     stage.onlyNarrows &= layout.operands[stage.operands.front()].stored ==
                          layout.operands[stage.operands.back()].stored;
   }

@@ -167,8 +167,8 @@ void LayerEmitter::emitStage(size_t index, int level) {
   const Stage &stage = layer.stages[index];
   ComputeOpInterface command = model.commands[index];
   std::vector<int> operands = stage.operands;
-  if (nest.isDirect())
-    operands.back() = layer.stages.back().operands.back();
+  for (int &operand : operands)
+    operand = plan.stagings[operand].slots ? operand : nest.getHolder(operand);
 
   CommandState state = command.getState();
   for (auto [window, operand] : llvm::zip_equal(state.windows, operands)) {

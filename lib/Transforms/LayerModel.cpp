@@ -9,6 +9,7 @@
 #include "npu/Dialect/ScalarBody.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace npu;
@@ -95,7 +96,7 @@ public:
 
 private:
   FailureOr<int> addOperand(ComputeOpInterface command, size_t index);
-  bool onlyNarrows(VectorOpInterface command, const Stage &stage);
+  void describeTail(VectorOpInterface command, Stage &stage);
 
   LayerModel &model;
   Layer &layer;
@@ -186,17 +187,22 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
   return int(layer.operands.size() - 1);
 }
 
-bool ModelBuilder::onlyNarrows(VectorOpInterface command, const Stage &stage) {
-  if (layer.stages.size() != 1 || !layer.stages.front().isMatrix() ||
-      stage.operands.size() != 2 || !npu::onlyNarrows(bodies.getBody(command)))
-    return false;
-  int accumulator = layer.stages.front().operands.back();
-  Type type =
-      cast<MemRefType>(command.getBuffers().back().getType()).getElementType();
-  return stage.operands.front() == accumulator &&
-         layer.operands[accumulator].kind == LayerOperand::Kind::Local &&
-         letters[accumulator] == letters[stage.operands.back()] &&
-         llvm::isPowerOf2_32(type.getIntOrFloatBitWidth());
+void ModelBuilder::describeTail(VectorOpInterface command, Stage &stage) {
+  if (model.commands.size() != 2 || layer.stages.size() != 1 ||
+      !layer.stages.front().isMatrix() ||
+      stage.operands.size() != stage.numInputs + 1)
+    return;
+  int sums = layer.stages.front().operands.back(),
+      output = stage.operands.back();
+  if (layer.operands[sums].kind != LayerOperand::Kind::Local ||
+      layer.operands[output].kind != LayerOperand::Kind::Output ||
+      letters[sums] != letters[output] ||
+      !llvm::is_contained(stage.operands, sums))
+    return;
+  Type type = getElementTypeOrSelf(model.buffers[output]);
+  stage.canRunInPlace = type == getElementTypeOrSelf(model.buffers[sums]);
+  stage.onlyNarrows = onlyNarrows(bodies.getBody(command)) &&
+                      llvm::isPowerOf2_32(type.getIntOrFloatBitWidth());
 }
 
 LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
@@ -227,7 +233,7 @@ LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
     for (char letter : vector.getIndexed())
       stage.indexedLoops.push_back(layer.findLoop(letter));
     stage.ops = bodies.getOps(vector);
-    stage.onlyNarrows = onlyNarrows(vector, stage);
+    describeTail(vector, stage);
     for (auto [index, loop] : llvm::enumerate(layer.loops))
       if (isa<MapOp>(vector) && loop.extent > 1 &&
           llvm::is_contained(stage.loops, int(index)) == loop.isReduction)

@@ -137,7 +137,7 @@ def NPU_PlanAttr : NPU_Attr<"Plan", "plan"> {
     | `once` | holds all of it |
     | `2 per h` | has two slots, one used at each step of `h` |
     | `2 per h rolling` | is a ring of rows, with room for two steps, that keeps the halo |
-    | `none` | does not exist: it is in SRAM already, not needed, or read from a ring that its group loads |
+    | `none` | does not exist: the operand is in SRAM, in a ring that its group loads, or, if it is an accumulator, in the buffer of the output |
 
     ```mlir
     #npu.plan<loops [w = 56, h = 2], buffers [2 per h rolling, once, 2 per h]>

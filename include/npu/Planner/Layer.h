@@ -93,6 +93,8 @@ struct Stage {
   std::vector<int> indexedLoops;
   /// All it does is round or truncate the result of a matrix command.
   bool onlyNarrows = false;
+  /// Its one output has the type and the layout of that result, which it reads.
+  bool canRunInPlace = false;
 };
 
 /// A loop nest around a few stages. One of them, the main stage, has all of the
@@ -151,7 +153,15 @@ struct Nest {
   bool isDirect() const {
     return depth == parallelDepth && layer.stages.back().onlyNarrows;
   }
+  /// Returns false for an operand in SRAM, and for an accumulator that the
+  /// buffer of the output can stand in for.
   bool needsBuffer(int operand) const;
+  /// Returns the operand in whose buffer one without slots is.
+  int getHolder(int operand) const {
+    return layer.operands[operand].kind == LayerOperand::Kind::Local
+               ? layer.stages.back().operands.back()
+               : operand;
+  }
 
   /// Returns the dimension along which `operand` can keep its halo when it is
   /// loaded at `level`, or -1.
