@@ -1,0 +1,1 @@
+"""The experiments of docs/benchmarks.md. `./dev bench` runs them."""

@@ -1,0 +1,122 @@
+"""Experiments on whole networks: their cycles and bytes, and the tools' own speed."""
+
+from functools import partial
+
+from .bench import REFERENCE_LAYER, REPEATS, Bench, Report, dram_bytes
+from .host import describe_host
+from .networks import NETWORKS, Bounds, Network, deep_mobilenet_v2
+from .tables import Cell, percent, seconds, table
+
+
+def prediction_error(report: Report) -> str:
+    return f"{report['predicted_cycles'] / report['cycles'] - 1:+.1%}"
+
+
+def _reference_layer_bounds(report: Report) -> Bounds:
+    layer = Network("f16", (1, 112, 112, 64))
+    return layer.bounds(layer.conv(layer.input, 128, 3), report["target"])
+
+
+def networks(bench: Bench) -> str:
+    cases = []
+    for element in ("i8", "f16", "f32"):
+        for name in NETWORKS:
+            network = bench.network(name, element)
+            cases.append((name, element, network.path, network.bounds(bench.run(network.path))))
+    bounds = _reference_layer_bounds(bench.run(REFERENCE_LAYER))
+    cases.append(("Reference layer", "f16", REFERENCE_LAYER, bounds))
+
+    cycles: list[list[Cell]] = []
+    traffic: list[list[Cell]] = []
+    for name, element, path, bounds in cases:
+        fused, unfused = bench.run(path), bench.run(path, "--fuse=false")
+        cycles.append(
+            [
+                name,
+                element,
+                fused["cycles"],
+                fused["predicted_cycles"],
+                prediction_error(fused),
+                unfused["cycles"],
+                bounds.layerwise_cycles,
+                bounds.roofline_cycles,
+            ]
+        )
+        traffic.append(
+            [
+                name,
+                element,
+                dram_bytes(fused),
+                dram_bytes(unfused),
+                bounds.layerwise_bytes,
+                bounds.roofline_bytes,
+            ]
+        )
+    baselines = ["`--fuse=false`", "Layer-at-a-time bound", "Roofline"]
+    return "\n\n".join(
+        [
+            table(
+                ["Network", "Type", "Cycles", "Predicted", "Error", *baselines], cycles, labels=2
+            ),
+            table(["Network", "Type", "DRAM bytes", *baselines], traffic, labels=2),
+        ]
+    )
+
+
+def targets(bench: Bench) -> str:
+    rows: list[list[Cell]] = []
+    for target in ("micro", "strict", "large"):
+        for name in NETWORKS:
+            network = bench.network(name, "i8")
+            report = bench.run(network.path, f"--target={target}")
+            bounds = network.bounds(report)
+            rows.append(
+                [
+                    f"`{target}`",
+                    name,
+                    report["cycles"],
+                    prediction_error(report),
+                    bounds.layerwise_cycles,
+                    bounds.roofline_cycles,
+                    dram_bytes(report),
+                    percent(report["mac_utilization"]),
+                ]
+            )
+    header = [
+        "Target",
+        "Network",
+        "Cycles",
+        "Prediction error",
+        "Layer-at-a-time bound",
+        "Roofline",
+        "DRAM bytes",
+        "MAC use",
+    ]
+    return table(header, rows, labels=2)
+
+
+def speed(bench: Bench) -> str:
+    rows: list[list[Cell]] = []
+    for name in NETWORKS:
+        path = bench.network(name, "i8").path
+        reports = [bench.run_afresh(path) for _ in range(REPEATS)]
+        planning = min(bench.planning_seconds(path) for _ in range(REPEATS))
+        compiling = min(report["compile_seconds"] for report in reports)
+        running = min(report["run_seconds"] for report in reports)
+        rate = f"{reports[0]['macs'] / running / 1e9:.1f}"
+        rows.append(
+            [name, len(reports[0]["layers"]), *map(seconds, (planning, compiling, running)), rate]
+        )
+    header = ["Network", "Layers", "Planning", "Compiling", "Simulating", "Simulated GMAC/s"]
+    return f"{table(header, rows)}\n\n{describe_host()}"
+
+
+def scaling(bench: Bench) -> str:
+    rows: list[list[Cell]] = []
+    for factor in (1, 2, 4, 8):
+        deep = bench.network(f"deep{factor}", "i8", partial(deep_mobilenet_v2, factor=factor))
+        layers = len(deep.network.layers)
+        planning = min(bench.planning_seconds(deep.path) for _ in range(REPEATS))
+        rows.append([factor, layers, seconds(planning), f"{planning / layers * 1e3:.1f} ms"])
+    header = ["Depth factor", "Layers", "Planning", "Per layer"]
+    return f"{table(header, rows, labels=0)}\n\n{describe_host()}"
