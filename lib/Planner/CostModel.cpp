@@ -249,11 +249,11 @@ StagingCost npu::getStagingCost(const Nest &nest, int index,
 //===----------------------------------------------------------------------===//
 
 int64_t LayerCost::getScore() const {
-  // Neighbours hide about half of the time before and after the engines work.
+  // Neighbours hide some of the time before and after the engines work.
   // DRAM traffic counts even where it is hidden: it costs energy, and the time
   // in which the next weights could load.
   int64_t steadyCycles = std::max({computeCycles, dmaCycles, controlCycles});
-  return (cycles + steadyCycles) / 2 + dmaCycles / 2 +
+  return (3 * cycles + steadyCycles) / 4 + 5 * dmaCycles / 8 +
          (compute.matrixCycles + controlCycles) / 16 +
          compute.vectorCycles / 64;
 }
@@ -301,7 +301,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   int64_t tiles = nest.countSteps(nest.parallelDepth),
           steps = nest.countSteps(nest.depth);
   bool enginesAlternate = false;
-  int64_t chains = 1;
+  int64_t chains = 1, loadSteps = 1, storeCycles = 0;
   for (size_t i = 0; i < layer.operands.size(); ++i) {
     const StagingCost &staging = stagings[i];
     if (!staging.transfers)
@@ -320,6 +320,10 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     int64_t oneCycles = staging.dmaCycles / staging.transfers;
     (kind == LayerOperand::Kind::Input ? cost.fillCycles : cost.drainCycles) +=
         oneCycles;
+    if (kind == LayerOperand::Kind::Input)
+      loadSteps = std::max(loadSteps, staging.transfers);
+    if (kind == LayerOperand::Kind::Output)
+      storeCycles += staging.dmaCycles - oneCycles;
     if (staging.staging.slots > 1)
       continue;
     const std::vector<int> &used = layer.getMainStage().operands;
@@ -328,8 +332,9 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     bool onMatrix = hasMatrix &&
                     (holdsSums || std::count(used.begin(), used.end(), int(i)));
     enginesAlternate |= holdsSums && staging.transfers == tiles;
-    // The accumulators let the matrix engine run on for about one more tile.
-    int64_t stallCycles = staging.dmaCycles - oneCycles;
+    // The transfer may have to wait for others. The accumulators let the matrix
+    // engine run on for about one more tile.
+    int64_t stallCycles = (staging.dmaCycles - oneCycles) * 5 / 4;
     int64_t slackCycles =
         onMatrix ? 0 : (staging.transfers - 1) * compute.matrixCycles / tiles;
     matrixPath +=
@@ -345,8 +350,11 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   else
     cost.computeCycles = std::max(matrixPath, vectorPath) +
                          std::min(matrixPath, vectorPath) / tiles;
-  cost.finish(compute.matrixCycles / steps +
-                  compute.vectorCycles / (hasMatrix ? tiles : steps),
+  // After the last load, the DMA engine has only stores to do.
+  int64_t lastCycles = compute.matrixCycles / loadSteps +
+                       compute.vectorCycles / (hasMatrix ? tiles : loadSteps);
+  cost.finish(std::max(lastCycles - storeCycles / loadSteps,
+                       compute.matrixCycles / steps),
               chains, isSerial, target);
   return cost;
 }

@@ -290,7 +290,8 @@ void GraphPlanner::predict(GraphPlan &plan,
       group.predictedCycles =
           std::max({cost.computeCycles + cost.drainCycles +
                         std::max<int64_t>(cost.fillCycles - spareCycles, 0),
-                    cost.dmaCycles - spareCycles, cost.controlCycles});
+                    cost.dmaCycles - spareCycles,
+                    cost.controlCycles - target.submit_cycles});
     int64_t freeBytes =
         route[i].context.budgetBytes - cost.sramBytes + cost.sramBytes / 8;
     spareCycles = std::min(group.predictedCycles + spareCycles - cost.dmaCycles,

@@ -169,10 +169,11 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
       if (compute.matrixCycles)
         matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
       // The next layer starts only once the last tile of this one is through.
-      if (!lags && index + 1 < parts.size())
-        matrixPath += compute.vectorCycles *
-                      std::min(numSteps, parts[index]->tiles) /
-                      parts[index]->tiles / 2;
+      // With a lag, that holds it up only as the group starts and ends.
+      matrixPath += compute.vectorCycles *
+                    std::min(lags || index + 1 == parts.size() ? 1 : numSteps,
+                             parts[index]->tiles) /
+                    parts[index]->tiles * 3 / 4;
     }
     if (cost.sramBytes > context.budgetBytes)
       return false;
@@ -184,6 +185,14 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
     cost.computeCycles =
         isSerial ? cost.compute.matrixCycles + cost.compute.vectorCycles
                  : std::max(matrixPath, cost.compute.vectorCycles);
+    // The later layers' weights can load while the first layers start.
+    const Stripe &lastRows =
+        group.members.back().cuts[group.getInnermost()].rows;
+    int64_t startCycles = cost.computeCycles / numSteps *
+                          (1 - lastRows.begin / lastRows.step) / 2;
+    cost.fillCycles =
+        std::max(ringCost.fillCycles + parts.front()->cost.fillCycles,
+                 cost.fillCycles - startCycles);
     cost.finish(cost.computeCycles / numSteps, numSteps, isSerial, target);
     if (!best || cost.getScore() < best->cost.getScore())
       record(parts, cost);

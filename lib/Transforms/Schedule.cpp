@@ -84,11 +84,12 @@ ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes,
     for (uint32_t predecessor : node.predecessors)
       successors[predecessor].push_back(index);
 
-  // The longest path to the end, if each compute engine and each direction of
-  // DMA kept its order: the latest that a command could start.
+  // The longest path to the end, if all queues but that of the loads kept their
+  // order: the latest that a command could start.
   std::array<int64_t, NPU_NUM_QUEUES> next{};
   for (size_t index = nodes.size(); index-- > 0;) {
-    int64_t latestEnd = next[nodes[index].queue];
+    int64_t latestEnd =
+        nodes[index].queue == NPU_QUEUE_LOAD ? 0 : next[nodes[index].queue];
     for (uint32_t successor : successors[index])
       latestEnd = std::min(latestEnd, priorities[successor]);
     next[nodes[index].queue] = priorities[index] =
