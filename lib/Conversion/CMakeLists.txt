@@ -1,9 +1,11 @@
 npu_add_mlir_library(Conversion
   ExpandMath.cpp
+  GuardOps.cpp
   HostCode.cpp
   LinalgToNPU/HostFallback.cpp
   LinalgToNPU/LinalgToNPU.cpp
   LinalgToNPU/LinearMap.cpp
+  LinalgToNPU/MatrixForm.cpp
   LinalgToNPU/MatrixLayer.cpp
   LinalgToNPU/MatrixMatch.cpp
   LinalgToNPU/TensorStore.cpp

@@ -4,6 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+// Upstream's polynomials do the work. The rewrites here keep them to the ranges
+// in which they are accurate, and give the C library's results outside those.
+
 #include "npu/Conversion/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -20,106 +23,241 @@ namespace npu {
 #include "npu/Conversion/Passes.h.inc"
 } // namespace npu
 
-static Type withElement(Type type, Type element) {
-  auto shaped = dyn_cast<ShapedType>(type);
-  return shaped ? shaped.clone(element) : element;
-}
+namespace {
+/// Builds formulas just before an op, in the type of its first operand.
+class Formulas {
+public:
+  explicit Formulas(Operation *op)
+      : b(op->getLoc(), op), type(op->getOperand(0).getType()) {}
 
-static Value createConstant(ImplicitLocOpBuilder &b, Type type, double value) {
-  TypedAttr scalar = b.getFloatAttr(getElementTypeOrSelf(type), value);
-  auto shaped = dyn_cast<ShapedType>(type);
+  /// Each returns the values that replace those of `op`, or none to keep it.
+  SmallVector<Value> expandPredicate(Operation *op);
+  SmallVector<Value> expandCompound(Operation *op);
+  SmallVector<Value> extendRange(Operation *op);
+
+private:
+  using Predicate = arith::CmpFPredicate;
+
+  Value constant(double value) { return constant(value, type); }
+  Value constant(double value, Type of);
+  template <typename OpT, typename... Operands>
+  Value make(Operands... operands) {
+    return OpT::create(b, operands...);
+  }
+  Value add(Value lhs, Value rhs) { return make<arith::AddFOp>(lhs, rhs); }
+  Value subtract(Value lhs, Value rhs) { return make<arith::SubFOp>(lhs, rhs); }
+  Value multiply(Value lhs, Value rhs) { return make<arith::MulFOp>(lhs, rhs); }
+  Value divide(Value lhs, Value rhs) { return make<arith::DivFOp>(lhs, rhs); }
+  Value abs(Value x) { return make<math::AbsFOp>(x); }
+  Value log(Value x) { return make<math::LogOp>(x); }
+  Value compare(Predicate predicate, Value lhs, Value rhs) {
+    return make<arith::CmpFOp>(predicate, lhs, rhs);
+  }
+  Value isBelow(Value x, double bound) {
+    return compare(Predicate::OLT, x, constant(bound));
+  }
+  Value equals(Value x, double value) {
+    return compare(Predicate::OEQ, x, constant(value));
+  }
+  Value select(Value condition, Value lhs, Value rhs) {
+    return make<arith::SelectOp>(condition, lhs, rhs);
+  }
+  Value withSignOf(Value x, Value size) {
+    return make<math::CopySignOp>(size, x);
+  }
+
+  Value keepSmall(Value x, Value result);
+  Value reduceAngle(Value angle);
+  Value hyperbolic(Value x, double sign);
+  Value inverseHyperbolic(Value x, double sign);
+  Value power(Value base, Value exponent);
+  Value angleOf(Value y, Value x);
+
+  ImplicitLocOpBuilder b;
+  Type type;
+};
+} // namespace
+
+Value Formulas::constant(double value, Type of) {
+  TypedAttr scalar = b.getFloatAttr(getElementTypeOrSelf(of), value);
+  auto shaped = dyn_cast<ShapedType>(of);
   return arith::ConstantOp::create(
       b, shaped ? TypedAttr(DenseElementsAttr::get(shaped, scalar)) : scalar);
 }
 
-/// Upstream's polynomials reduce an angle in f32, which loses 1e-4 beyond 1000.
-static Value reduceAngle(ImplicitLocOpBuilder &b, Value angle) {
-  Type wide = withElement(angle.getType(), b.getF64Type());
-  Value turn = createConstant(b, wide, 2 * llvm::numbers::pi);
-  Value exact = arith::ExtFOp::create(b, wide, angle);
-  Value turns =
-      math::RoundEvenOp::create(b, arith::DivFOp::create(b, exact, turn));
-  Value rest =
-      arith::SubFOp::create(b, exact, arith::MulFOp::create(b, turns, turn));
-  return arith::TruncFOp::create(b, angle.getType(), rest);
+/// Near 0, an odd function of slope 1 is closer to `x` than its formula is.
+Value Formulas::keepSmall(Value x, Value result) {
+  return select(isBelow(abs(x), 0x1p-8), x, result);
 }
 
-/// Upstream's expansion is NaN for every negative base, and for 0 to the 0.
-static Value expandPower(ImplicitLocOpBuilder &b, Value base, Value exponent) {
-  using Predicate = arith::CmpFPredicate;
-  auto constant = [&](double value) {
-    return createConstant(b, base.getType(), value);
-  };
-  auto compare = [&](Predicate predicate, Value lhs, Value rhs) -> Value {
-    return arith::CmpFOp::create(b, predicate, lhs, rhs);
-  };
+/// Upstream reduces an angle in f32, which loses 1e-4 beyond 1000.
+Value Formulas::reduceAngle(Value angle) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  Type wide = shaped ? Type(shaped.clone(b.getF64Type())) : b.getF64Type();
+  Value turn = constant(2 * llvm::numbers::pi, wide);
+  Value exact = make<arith::ExtFOp>(wide, angle);
+  Value turns = make<math::RoundEvenOp>(divide(exact, turn));
+  return make<arith::TruncFOp>(type, subtract(exact, multiply(turns, turn)));
+}
+
+/// Returns (e^x + sign e^-x) / 2, through a root that cannot overflow early.
+Value Formulas::hyperbolic(Value x, double sign) {
+  Value half = constant(0.5);
+  Value root = make<math::ExpOp>(multiply(x, half));
+  Value rising = multiply(multiply(root, half), root);
+  return add(rising, divide(constant(sign / 4), rising));
+}
+
+/// Returns log(x + sqrt(x^2 + sign)), without squaring a large `x`.
+Value Formulas::inverseHyperbolic(Value x, double sign) {
+  Value isSmall = isBelow(x, 0x1p16);
+  Value root = make<math::SqrtOp>(make<math::FmaOp>(x, x, constant(sign)));
+  Value logarithm = log(select(isSmall, add(x, root), x));
+  return select(isSmall, logarithm,
+                add(logarithm, constant(llvm::numbers::ln2)));
+}
+
+Value Formulas::power(Value base, Value exponent) {
   auto isWhole = [&](Value value) {
-    return compare(Predicate::OEQ, value, math::FloorOp::create(b, value));
+    return compare(Predicate::OEQ, value, make<math::FloorOp>(value));
   };
-
-  Value one = constant(1), size = math::AbsFOp::create(b, base);
-  Value power = math::ExpOp::create(
-      b, arith::MulFOp::create(b, exponent, math::LogOp::create(b, size)));
-  power = arith::SelectOp::create(b, compare(Predicate::OEQ, size, one), one,
-                                  power);
-  Value isEven = isWhole(arith::MulFOp::create(b, exponent, constant(0.5)));
-  Value withSign = arith::SelectOp::create(
-      b, isEven, power, math::CopySignOp::create(b, power, base));
-  Value isNegative = compare(Predicate::OLT, base, constant(0));
-  Value hasNoRoot = arith::AndIOp::create(
-      b, isNegative, compare(Predicate::OGT, base, constant(-INFINITY)));
-  Value fractional =
-      arith::SelectOp::create(b, hasNoRoot, constant(NAN), power);
-  Value result =
-      arith::SelectOp::create(b, isWhole(exponent), withSign, fractional);
-  return arith::SelectOp::create(
-      b, compare(Predicate::OEQ, exponent, constant(0)), one, result);
+  Value one = constant(1), size = abs(base);
+  Value result = make<math::ExpOp>(multiply(exponent, log(size)));
+  result = select(equals(size, 1), one, result);
+  Value isEven = isWhole(multiply(exponent, constant(0.5)));
+  Value whole = select(isEven, result, withSignOf(base, result));
+  Value isNegative = isBelow(base, 0);
+  Value hasNoRoot = make<arith::AndIOp>(isNegative, isBelow(size, INFINITY));
+  Value fractional = select(hasNoRoot, constant(NAN), result);
+  result = select(isWhole(exponent), whole, fractional);
+  return select(equals(exponent, 0), one, result);
 }
 
-/// Rewrites `op` so that upstream's patterns give it the right value
-/// everywhere.
-static void prepare(Operation *op) {
-  ImplicitLocOpBuilder b(op->getLoc(), op);
-  if (isa<math::SinOp, math::CosOp, math::TanOp>(op)) {
-    op->setOperand(0, reduceAngle(b, op->getOperand(0)));
-  } else if (auto power = dyn_cast<math::PowFOp>(op)) {
-    power.replaceAllUsesWith(expandPower(b, power.getLhs(), power.getRhs()));
-    power.erase();
-  } else if (auto odd = dyn_cast<math::AsinhOp>(op)) {
-    // Its formula cancels for negative arguments.
-    Value argument = odd.getOperand();
-    odd.setOperand(math::AbsFOp::create(b, argument));
-    b.setInsertionPointAfter(odd);
-    auto result = math::CopySignOp::create(b, odd, argument);
-    odd.getResult().replaceAllUsesExcept(result, result);
+Value Formulas::angleOf(Value y, Value x) {
+  Value rise = abs(y), run = abs(x), one = constant(1);
+  // 0 / 0 counts as 0, and infinity over infinity as 1.
+  Value ifEqual = select(equals(run, 0), run, one);
+  Value isEqual = compare(Predicate::OEQ, rise, run);
+  Value angle = make<math::AtanOp>(select(isEqual, ifEqual, divide(rise, run)));
+  Value isLeft = isBelow(withSignOf(x, one), 0);
+  return withSignOf(
+      y, select(isLeft, subtract(constant(llvm::numbers::pi), angle), angle));
+}
+
+SmallVector<Value> Formulas::expandPredicate(Operation *op) {
+  Value x = op->getOperand(0);
+  if (isa<math::IsInfOp>(op))
+    return {equals(abs(x), INFINITY)};
+  if (!isa<math::IsNormalOp>(op))
+    return {};
+  APFloat smallest = APFloat::getSmallestNormalized(
+      cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics());
+  Value size = abs(x), isFinite = isBelow(size, INFINITY);
+  return {make<arith::AndIOp>(
+      isFinite,
+      compare(Predicate::OGE, size, constant(smallest.convertToDouble())))};
+}
+
+SmallVector<Value> Formulas::expandCompound(Operation *op) {
+  Value x = op->getOperand(0);
+  auto odd = [&](Value size) { return keepSmall(x, withSignOf(x, size)); };
+  if (isa<math::SincosOp>(op))
+    return {make<math::SinOp>(x), make<math::CosOp>(x)};
+  if (isa<math::TanOp>(op)) {
+    Value sine = make<math::SinOp>(x);
+    return {divide(sine, make<math::CosOp>(x))};
+  }
+  if (isa<math::SinhOp>(op))
+    return {odd(hyperbolic(abs(x), -1))};
+  if (isa<math::CoshOp>(op))
+    return {hyperbolic(abs(x), 1)};
+  if (isa<math::AsinhOp>(op))
+    return {odd(inverseHyperbolic(abs(x), 1))};
+  if (isa<math::AcoshOp>(op)) {
+    Value result = inverseHyperbolic(x, -1), nan = constant(NAN);
+    return {select(isBelow(x, 1), nan, result)};
+  }
+  if (isa<math::AtanhOp>(op)) {
+    Value one = constant(1), sum = add(one, x);
+    Value twice = log(divide(sum, subtract(one, x)));
+    return {keepSmall(x, multiply(twice, constant(0.5)))};
+  }
+  if (isa<math::Log2Op, math::Log10Op>(op)) {
+    Value factor = constant(isa<math::Log2Op>(op) ? llvm::numbers::log2e
+                                                  : llvm::numbers::log10e);
+    return {multiply(log(x), factor)};
+  }
+  if (isa<math::CbrtOp>(op)) {
+    Value three = constant(3);
+    return {withSignOf(x, make<math::ExpOp>(divide(log(abs(x)), three)))};
+  }
+  if (isa<math::PowFOp>(op))
+    return {power(x, op->getOperand(1))};
+  if (isa<math::Atan2Op>(op))
+    return {angleOf(x, op->getOperand(1))};
+  return {};
+}
+
+SmallVector<Value> Formulas::extendRange(Operation *op) {
+  Value x = op->getOperand(0);
+  if (isa<math::SinOp>(op))
+    return {keepSmall(x, make<math::SinOp>(reduceAngle(x)))};
+  if (isa<math::CosOp>(op))
+    return {make<math::CosOp>(reduceAngle(x))};
+  if (!isa<math::LogOp>(op))
+    return {};
+  // Upstream takes every denormal as the smallest normal number.
+  Value isTiny = isBelow(x, 0x1p-126);
+  Value result = log(select(isTiny, multiply(x, constant(0x1p24)), x));
+  return {select(isTiny, subtract(result, constant(24 * llvm::numbers::ln2)),
+                 result)};
+}
+
+/// Returns the `math` ops, or only those on f32.
+static SmallVector<Operation *> collectOps(Operation *root, bool onlyF32) {
+  SmallVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (isa_and_nonnull<math::MathDialect>(op->getDialect()) &&
+        (!onlyF32 || getElementTypeOrSelf(op->getOperand(0)).isF32()))
+      ops.push_back(op);
+  });
+  return ops;
+}
+
+static void rewriteEach(ArrayRef<Operation *> ops,
+                        SmallVector<Value> (Formulas::*rewrite)(Operation *)) {
+  for (Operation *op : ops) {
+    SmallVector<Value> results = std::invoke(rewrite, Formulas(op), op);
+    if (results.empty())
+      continue;
+    op->replaceAllUsesWith(results);
+    op->erase();
   }
 }
 
 namespace {
 struct ExpandMath : npu::impl::ExpandMathPassBase<ExpandMath> {
+  using ExpandMathPassBase::ExpandMathPassBase;
+
   void runOnOperation() override {
-    auto collect = [&] {
-      SmallVector<Operation *> ops;
-      getOperation()->walk([&](Operation *op) {
-        if (isa_and_nonnull<math::MathDialect>(op->getDialect()) &&
-            getElementTypeOrSelf(op->getResult(0)).isF32())
-          ops.push_back(op);
-      });
-      return ops;
-    };
-    llvm::for_each(collect(), prepare);
+    Operation *root = getOperation();
+    rewriteEach(collectOps(root, /*onlyF32=*/false),
+                &Formulas::expandPredicate);
+    if (useLibm)
+      return;
+    rewriteEach(collectOps(root, /*onlyF32=*/true), &Formulas::expandCompound);
+    rewriteEach(collectOps(root, /*onlyF32=*/true), &Formulas::extendRange);
 
     RewritePatternSet patterns(&getContext());
-    math::populateExpansionPatterns(
-        patterns, {"sinh", "cosh", "tan", "asinh", "acosh", "atanh", "exp2"});
+    math::populateExpansionPatterns(patterns, {"exp2"});
     populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
       return name != math::RsqrtOp::getOperationName();
     });
     GreedyRewriteConfig config;
     config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
         .enableFolding(false);
-    if (SmallVector<Operation *> ops = collect();
-        failed(applyOpPatternsGreedily(ops, std::move(patterns), config)))
+    if (failed(applyOpPatternsGreedily(collectOps(root, /*onlyF32=*/true),
+                                       std::move(patterns), config)))
       signalPassFailure();
   }
 };

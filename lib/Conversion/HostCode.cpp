@@ -111,17 +111,35 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
     passes.getDependentDialects(registry);
   }
 
+  /// Kernels and the entry function must be kept from deallocation, which
+  /// rejects their ops. So the rest is lowered in a module of its own.
   void runOnOperation() override {
-    ModuleOp module = getOperation();
     auto findBuffers = [](Operation *op) {
       return llvm::any_of(op->getResultTypes(),
                           llvm::IsaPred<TensorType, MemRefType>)
                  ? WalkResult::interrupt()
                  : WalkResult::advance();
     };
-    if (!module.walk(findBuffers).wasInterrupted())
+    ModuleOp module = getOperation();
+    SmallVector<func::FuncOp> functions = llvm::filter_to_vector(
+        module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
+          return function.walk(findBuffers).wasInterrupted();
+        });
+    if (functions.empty())
       return;
 
+    auto builder = OpBuilder::atBlockEnd(module.getBody());
+    auto nested = ModuleOp::create(builder, module.getLoc());
+    for (func::FuncOp function : functions)
+      function->moveBefore(nested.getBody(), nested.end());
+    if (failed(lower(nested)))
+      signalPassFailure();
+    module.getBody()->getOperations().splice(nested->getIterator(),
+                                             nested.getBody()->getOperations());
+    nested.erase();
+  }
+
+  LogicalResult lower(ModuleOp module) {
     IRRewriter rewriter(&getContext());
     module.walk([&](Operation *op) {
       rewriter.setInsertionPoint(op);
@@ -137,26 +155,25 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
     addBufferization(bufferize);
     addLoops(loops);
     if (failed(runPipeline(bufferize, module)))
-      return signalPassFailure();
+      return failure();
     // A strided `memref.copy` would call into MLIR's runner library.
     module.walk([&](memref::CopyOp copy) {
       rewriter.setInsertionPoint(copy);
       rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
                                                   copy.getTarget());
     });
-    if (failed(runPipeline(loops, module)))
-      signalPassFailure();
+    return runPipeline(loops, module);
   }
 };
 } // namespace
 
 void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
+  passes.addPass(createGuardOpsPass());
   passes.addPass(std::make_unique<LowerTensors>());
   passes.addPass(createTosaToArithPass(
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
   passes.addPass(math::createMathExtendToSupportedTypes({{}, "f32"}));
-  if (!useLibm)
-    passes.addPass(createExpandMathPass());
+  passes.addPass(createExpandMathPass({useLibm}));
   passes.addPass(createConvertMathToFuncs());
   // Only some processors can round to bf16, and those flush denormals.
   passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));

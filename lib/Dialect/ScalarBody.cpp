@@ -12,11 +12,20 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
 using namespace npu;
 
+bool npu::differInSignAlone(Type lhs, Type rhs) {
+  return isa<IntegerType>(lhs) && rhs.isInteger(lhs.getIntOrFloatBitWidth());
+}
+
 bool npu::isScalarOp(Operation *op) {
+  if (isa<UnrealizedConversionCastOp>(op))
+    return op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+           differInSignAlone(op->getOperand(0).getType(),
+                             op->getResult(0).getType());
   if (isa<memref::LoadOp>(op))
     return true;
   if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
@@ -30,7 +39,7 @@ bool npu::isScalarOp(Operation *op) {
 }
 
 static int64_t getWeight(Operation *op) {
-  if (isa<CastOpInterface>(op))
+  if (isa<CastOpInterface, UnrealizedConversionCastOp>(op))
     return 0;
   if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
           arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemFOp,

@@ -12,6 +12,8 @@ npu_add_mlir_library(Transforms
   LayerModel.cpp
   LegalizeDma.cpp
   LowerCopies.cpp
+  LowerTosa.cpp
+  Normalize.cpp
   OutlineKernels.cpp
   Overlap.cpp
   PackConstants.cpp

@@ -47,6 +47,21 @@ static bool hasPlainMaps(linalg::LinalgOp op) {
   });
 }
 
+/// Fusing such a producer would keep its result.
+static bool readsInit(linalg::LinalgOp op) {
+  return llvm::any_of(op.getRegionOutputArgs(),
+                      [](Value init) { return !init.use_empty(); });
+}
+
+/// Returns true if `op` may be a convolution, a pool or a matrix product.
+/// Upstream's patterns would fold a splat operand into its body, where the
+/// matrix engine cannot take it.
+static bool mayBeMatrixOp(Operation *op) {
+  auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+  return linalgOp && linalgOp.getNumReductionLoops() &&
+         linalgOp.getNumDpsInputs() > 1;
+}
+
 static int64_t getResultBytes(Operation *op) {
   int64_t bytes = 0;
   for (Type type : op->getResultTypes())
@@ -60,7 +75,8 @@ static bool shouldFuse(OpOperand *operand, bool mayWiden) {
   auto consumer = cast<linalg::LinalgOp>(operand->getOwner());
   auto producer = operand->get().getDefiningOp<linalg::LinalgOp>();
   if (!producer || !llvm::all_equal(producer->getUsers()) ||
-      !hasPlainMaps(producer) || !hasPlainMaps(consumer) ||
+      readsInit(producer) || !hasPlainMaps(producer) ||
+      !hasPlainMaps(consumer) ||
       producer->getNumOperands() + consumer->getNumOperands() >
           NPU_MAX_VECTOR_OPERANDS - NPU_MAX_VECTOR_RESULTS ||
       producer.getBlock()->getOperations().size() +
@@ -112,14 +128,6 @@ LogicalResult npu::fuseElementwise(func::FuncOp function) {
     return failure();
   MLIRContext *context = function.getContext();
   IRRewriter rewriter(context);
-  for (auto softmax :
-       llvm::make_early_inc_range(function.getOps<linalg::SoftmaxOp>())) {
-    rewriter.setInsertionPoint(softmax);
-    if (FailureOr<SmallVector<Value>> results =
-            softmax.decomposeOperation(rewriter);
-        succeeded(results))
-      rewriter.replaceOp(softmax, *results);
-  }
   bool hasLinalg = false;
   for (auto op :
        llvm::make_early_inc_range(function.getOps<linalg::LinalgOp>())) {
@@ -143,9 +151,18 @@ LogicalResult npu::fuseElementwise(func::FuncOp function) {
                                                        shouldSinkReshape);
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
-    // Whatever is left unfused at the limit of iterations is still right.
-    (void)applyPatternsGreedily(function, std::move(patterns),
-                                GreedyRewriteConfig().setUseTopDownTraversal());
+    linalg::populateMoveInitOperandsToInputPattern(patterns);
+
+    // The driver starts from the end of the list, and producers must go first.
+    SmallVector<Operation *> ops;
+    for (Operation &op : llvm::reverse(function.front()))
+      if (!mayBeMatrixOp(&op))
+        ops.push_back(&op);
+    // Whatever is left unfused is still right.
+    (void)applyOpPatternsGreedily(
+        ops, std::move(patterns),
+        GreedyRewriteConfig().setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
   }
   return success();
 }

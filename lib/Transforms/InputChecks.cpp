@@ -6,36 +6,43 @@
 
 #include "npu/Transforms/Transforms.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace npu;
 
-/// Calls `check` on the type of each argument of `function` and each result of
-/// its ops, with a way to start an error about it.
-static LogicalResult forEachType(
-    func::FuncOp function,
-    function_ref<LogicalResult(Type, function_ref<InFlightDiagnostic()>)>
-        check) {
+/// Starts an error about a type.
+using ErrorEmitter = function_ref<InFlightDiagnostic()>;
+
+/// Checks the types of the arguments of `function`, and then each of its ops
+/// with the types of its results, up to the first error.
+static LogicalResult
+checkEach(func::FuncOp function,
+          function_ref<LogicalResult(Operation *)> checkOp,
+          function_ref<LogicalResult(Type, ErrorEmitter)> checkType) {
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     auto emitError = [&, index = index, type = type] {
       return mlir::emitError(function.getLoc())
              << "argument " << index << " of @" << function.getName() << " is "
              << type;
     };
-    if (failed(check(type, emitError)))
+    if (failed(checkType(type, emitError)))
       return failure();
   }
   WalkResult result = function.walk([&](Operation *op) -> WalkResult {
+    if (failed(checkOp(op)))
+      return failure();
     for (Type type : op->getResultTypes()) {
       auto emitError = [&] {
         return mlir::emitError(op->getLoc())
                << "the result of '" << op->getName() << "' is " << type;
       };
-      if (failed(check(type, emitError)))
+      if (failed(checkType(type, emitError)))
         return failure();
     }
     return success();
@@ -43,37 +50,88 @@ static LogicalResult forEachType(
   return failure(result.wasInterrupted());
 }
 
-LogicalResult npu::checkTypes(func::FuncOp function) {
-  WalkResult result = function.walk([](Operation *op) -> WalkResult {
-    if (!op->isRegistered())
-      return emitError(op->getLoc())
-             << "'" << op->getName()
-             << "' is not a known op; lower it to TOSA or linalg first";
-    return success();
-  });
-  if (result.wasInterrupted())
-    return failure();
+/// Returns true for a TOSA op that would take unsigned elements as signed ones,
+/// since the lowering drops signs first.
+static bool losesSign(Operation *op) {
+  auto isUnsigned = [](Type type) {
+    return getElementTypeOrSelf(type).isUnsignedInteger();
+  };
+  if (isa<tosa::CastOp>(op)) {
+    Type from = getElementTypeOrSelf(op->getOperand(0)),
+         to = getElementTypeOrSelf(op->getResult(0));
+    if (!isa<IntegerType>(from) || !isa<IntegerType>(to))
+      return isUnsigned(from) || isUnsigned(to);
+    return isUnsigned(from) &&
+           from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth();
+  }
+  return isa<tosa::AbsOp, tosa::ArgMaxOp, tosa::AvgPool2dOp, tosa::ClampOp,
+             tosa::Conv2DOp, tosa::Conv3DOp, tosa::DepthwiseConv2DOp,
+             tosa::GreaterEqualOp, tosa::GreaterOp, tosa::MatMulOp,
+             tosa::MaximumOp, tosa::MaxPool2dOp, tosa::MinimumOp,
+             tosa::ReduceMaxOp, tosa::ReduceMinOp, tosa::ResizeOp,
+             tosa::TransposeConv2DOp>(op) &&
+         llvm::any_of(op->getOperandTypes(), isUnsigned);
+}
 
-  return forEachType(
-      function,
-      [](Type type,
-         function_ref<InFlightDiagnostic()> emitError) -> LogicalResult {
-        if (!isa<ShapedType, IntegerType, FloatType, ComplexType>(type))
-          return success();
-        if (Type element = getElementTypeOrSelf(type);
-            !isSupportedElementType(element))
-          return emitError() << ", whose element type " << element
-                             << " is unsupported; use integers of up to 64 "
-                                "bits, f16, bf16, f32 or f64";
-        auto shaped = dyn_cast<ShapedType>(type);
-        if (shaped && shaped.hasStaticShape() &&
-            getDenseBytes(shaped) > kMaxBufferBytes)
-          return emitError()
-                 << ", which takes " << getDenseBytes(shaped)
-                 << " bytes, but the memory limit for a tensor is "
-                 << kMaxBufferBytes << "; use a smaller batch or input";
-        return success();
-      });
+static LogicalResult checkKnown(Operation *op) {
+  if (!op->isRegistered())
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' is not a known op; lower it to TOSA or linalg first";
+  if (losesSign(op))
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' computes on signed integers only; convert unsigned ones with "
+              "'tosa.rescale'";
+  return success();
+}
+
+static LogicalResult checkStorage(Type type, ErrorEmitter emitError) {
+  if (!isa<ShapedType, IntegerType, FloatType, ComplexType>(type))
+    return success();
+  if (Type element = getElementTypeOrSelf(type);
+      !isSupportedElementType(element))
+    return emitError() << ", whose element type " << element
+                       << " is unsupported; use integers of up to 64 "
+                          "bits, f16, bf16, f32 or f64";
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (shaped && shaped.hasStaticShape() &&
+      getDenseBytes(shaped) > kMaxBufferBytes)
+    return emitError() << ", which takes " << getDenseBytes(shaped)
+                       << " bytes, but the memory limit for a tensor is "
+                       << kMaxBufferBytes << "; use a smaller batch or input";
+  return success();
+}
+
+LogicalResult npu::checkTypes(func::FuncOp function) {
+  return checkEach(function, checkKnown, checkStorage);
+}
+
+static LogicalResult checkPad(tensor::PadOp pad) {
+  if (!pad.getLow().empty() || !pad.getHigh().empty())
+    return emitError(pad.getLoc(),
+                     "the amount of padding is not static; make it a constant");
+  for (int64_t amount :
+       llvm::concat<const int64_t>(pad.getStaticLow(), pad.getStaticHigh()))
+    if (amount < 0)
+      return emitError(pad.getLoc())
+             << "the padding of " << amount
+             << " is negative; use 'tensor.extract_slice'";
+  return success();
+}
+
+/// A cast to a dynamic shape is left where its user cannot take the static one.
+static LogicalResult checkCast(tensor::CastOp cast) {
+  if (!cast.getSource().getType().hasStaticShape() ||
+      cast.getType().hasStaticShape() || cast->use_empty())
+    return success();
+  Operation *user = *cast->user_begin();
+  return emitError(user->getLoc())
+         << "'" << user->getName()
+         << "' has no static meaning for an operand of "
+         << cast.getSource().getType()
+         << "; give the arguments shapes that fit the model, and make every "
+            "size a constant";
 }
 
 static LogicalResult checkOp(Operation *op) {
@@ -90,12 +148,14 @@ static LogicalResult checkOp(Operation *op) {
     return emitError(op->getLoc(),
                      "the call cannot be inlined; call a function by name");
   if (auto pad = dyn_cast<tensor::PadOp>(op))
-    for (int64_t amount :
-         llvm::concat<const int64_t>(pad.getStaticLow(), pad.getStaticHigh()))
-      if (amount < 0 && ShapedType::isStatic(amount))
-        return emitError(op->getLoc())
-               << "the padding of " << amount
-               << " is negative; use 'tensor.extract_slice'";
+    return checkPad(pad);
+  if (auto cast = dyn_cast<tensor::CastOp>(op))
+    return checkCast(cast);
+  if (auto assertion = dyn_cast<cf::AssertOp>(op);
+      assertion && matchPattern(assertion.getArg(), m_Zero()))
+    return emitError(op->getLoc())
+           << "the assertion '" << assertion.getMsg()
+           << "' always fails; give the arguments shapes that fit the model";
   for (NamedAttribute attribute : op->getAttrs()) {
     auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
     std::vector<char> storage;
@@ -109,19 +169,15 @@ static LogicalResult checkOp(Operation *op) {
   return success();
 }
 
-LogicalResult npu::checkStatic(func::FuncOp function) {
-  if (function.walk([](Operation *op) -> WalkResult { return checkOp(op); })
-          .wasInterrupted())
-    return failure();
+static LogicalResult checkShape(Type type, ErrorEmitter emitError) {
   // Only control flow and views of buffers may have sizes that vary.
-  return forEachType(
-      function,
-      [](Type type,
-         function_ref<InFlightDiagnostic()> emitError) -> LogicalResult {
-        if (auto tensor = dyn_cast<TensorType>(type);
-            tensor && !tensor.hasStaticShape())
-          return emitError() << ", but shapes must be static; give the "
-                                "arguments' with --input or --input-shape";
-        return success();
-      });
+  if (auto tensor = dyn_cast<TensorType>(type);
+      tensor && !tensor.hasStaticShape())
+    return emitError() << ", but shapes must be static; give the "
+                          "arguments' with --input or --input-shape";
+  return success();
+}
+
+LogicalResult npu::checkStatic(func::FuncOp function) {
+  return checkEach(function, checkOp, checkShape);
 }

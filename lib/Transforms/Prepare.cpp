@@ -4,21 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Normalize.h"
+
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
-#include "mlir/Conversion/TosaToArith/TosaToArith.h"
-#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
-#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
-#include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Passes.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
-#include "mlir/Dialect/Tosa/Transforms/Passes.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -136,34 +135,15 @@ static void addInlining(OpPassManager &passes) {
   passes.addPass(createSymbolDCEPass());
 }
 
-/// The stock pipeline rejects double rounding. This one keeps `apply_scale`.
-static void addTosaLowering(OpPassManager &passes) {
-  passes.addPass(tosa::createTosaConvertIntegerTypeToSignless());
-  passes.addPass(tosa::createTosaInferShapesPass());
-  passes.addPass(tosa::createTosaOptionalDecompositionsPass());
-  passes.addPass(createCanonicalizerPass());
-  passes.addPass(tosa::createTosaInferShapesPass());
-  passes.addPass(tosa::createTosaLayerwiseConstantFoldPass());
-  passes.addPass(tosa::createTosaMakeBroadcastablePass());
-  passes.addPass(tosa::createTosaToLinalgNamed());
-  passes.addPass(createCanonicalizerPass());
-  passes.addPass(tosa::createTosaMakeBroadcastablePass());
-  passes.addPass(tosa::createTosaToLinalg());
-  passes.addPass(createTosaToArithPass());
-  passes.addPass(createTosaToTensorPass());
-  passes.addPass(createTosaToSCFPass());
-}
-
 static void addStructuring(OpPassManager &passes) {
   passes.addPass(createLiftControlFlowToSCFPass());
 }
 
-static void addCleanUp(OpPassManager &passes) {
+static void addElementwiseToLinalg(OpPassManager &passes) {
   passes.addPass(createConvertElementwiseToLinalgPass());
-  passes.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
-  passes.addPass(createCanonicalizerPass());
-  passes.addPass(createCSEPass());
 }
+
+static void addCSE(OpPassManager &passes) { passes.addPass(createCSEPass()); }
 
 template <typename Predicate>
 static bool containsOp(Operation *root, Predicate predicate) {
@@ -179,11 +159,12 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
   using PreparePassBase::PreparePassBase;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<NPUDialect, tensor::TensorDialect>();
+    registry.insert<NPUDialect, affine::AffineDialect, math::MathDialect,
+                    tensor::TensorDialect>();
     OpPassManager passes;
     addTosaLowering(passes);
     addStructuring(passes);
-    addCleanUp(passes);
+    addElementwiseToLinalg(passes);
     passes.getDependentDialects(registry);
   }
 
@@ -210,6 +191,31 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     return success();
   }
 
+  LogicalResult lowerTosa(func::FuncOp function) {
+    ScopedDiagnosticHandler addWayOut(&getContext(), [](Diagnostic &error) {
+      if (StringRef(error.str()).starts_with("failed to legalize"))
+        error << "; a TOSA op needs static shapes, constant zero points and a "
+                 "lowering to linalg in upstream MLIR";
+      return failure();
+    });
+    return run(addTosaLowering, function);
+  }
+
+  LogicalResult lowerToLinalg(func::FuncOp function) {
+    auto isTosa = [](Operation *op) {
+      return isa<tosa::TosaDialect>(op->getDialect()) &&
+             !isa<tosa::ApplyScaleOp>(op);
+    };
+    if ((containsOp(function, isTosa) && failed(lowerTosa(function))) ||
+        failed(run(addElementwiseToLinalg, function)))
+      return failure();
+    normalize(function);
+    // A shape that does not fit its op shows only now that it is static.
+    if (failed(verify(function)))
+      return failure();
+    return run(addCSE, function);
+  }
+
   LogicalResult prepare() {
     ModuleOp module = getOperation();
     NPUDialect::SignatureAttrHelper signature(&getContext());
@@ -232,16 +238,10 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
       return failure();
 
     FunctionType declared = function.getFunctionType();
-    auto isTosa = [](Operation *op) {
-      return isa<tosa::TosaDialect>(op->getDialect()) &&
-             !isa<tosa::ApplyScaleOp>(op);
-    };
     bool hasBuffers = containsOp(function, [](Operation *op) {
       return isa<NPUDialect>(op->getDialect());
     });
-    if (!hasBuffers && ((containsOp(function, isTosa) &&
-                         failed(run(addTosaLowering, function))) ||
-                        failed(run(addCleanUp, function))))
+    if (!hasBuffers && failed(lowerToLinalg(function)))
       return failure();
     fixResults(function, declared);
     if (failed(checkStatic(function)) || failed(checkTypes(function)))

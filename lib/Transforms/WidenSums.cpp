@@ -10,68 +10,55 @@
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace npu;
 
-/// Returns the addition that is all that `op` does with its accumulator.
-static arith::AddFOp matchNarrowSum(linalg::LinalgOp op) {
-  if (!op.hasPureTensorSemantics() || !op.getNumReductionLoops() ||
-      op.getNumDpsInits() != 1)
-    return {};
-  BlockArgument accumulator = op.getRegionOutputArgs().front();
-  auto sum = op.getBlock()
-                 ->getTerminator()
-                 ->getOperand(0)
-                 .getDefiningOp<arith::AddFOp>();
-  if (!sum || !isa<Float16Type, BFloat16Type>(sum.getType()) ||
-      !sum->hasOneUse() || !accumulator.hasOneUse() ||
-      *accumulator.user_begin() != sum)
-    return {};
-  return sum;
+/// Returns the addition of 16-bit floats that is all that `op` does with the
+/// accumulator of its result `index`.
+static Operation *matchNarrowSum(linalg::LinalgOp op, unsigned index) {
+  BlockArgument accumulator = op.getRegionOutputArgs()[index];
+  Operation *sum =
+      op.getBlock()->getTerminator()->getOperand(index).getDefiningOp();
+  if (!accumulator.getType().isFloat(16) || !accumulator.hasOneUse() ||
+      *accumulator.user_begin() != sum || !sum->hasOneUse())
+    return nullptr;
+  auto fused = dyn_cast<math::FmaOp>(sum);
+  return isa<arith::AddFOp>(sum) || (fused && fused.getC() == accumulator)
+             ? sum
+             : nullptr;
 }
 
 template <typename CastOp>
 static Value castTensor(OpBuilder &builder, Location loc, Value tensor,
                         Type elementType) {
-  auto type = cast<RankedTensorType>(tensor.getType());
-  Value empty =
-      tensor::EmptyOp::create(builder, loc, type.getShape(), elementType);
-  SmallVector<AffineMap> maps(2,
-                              builder.getMultiDimIdentityMap(type.getRank()));
-  SmallVector<utils::IteratorType> iterators(type.getRank(),
-                                             utils::IteratorType::parallel);
-  auto buildBody = [&](OpBuilder &body, Location, ValueRange arguments) {
-    linalg::YieldOp::create(
-        body, loc,
-        CastOp::create(body, loc, elementType, arguments.front()).getResult());
-  };
-  return linalg::GenericOp::create(builder, loc, empty.getType(), tensor, empty,
-                                   maps, iterators, buildBody)
-      .getResult(0);
+  return mapElements(builder, loc, tensor, elementType,
+                     [&](OpBuilder &body, Value element) {
+                       return CastOp::create(body, loc, elementType, element);
+                     });
 }
 
-static void widen(RewriterBase &rewriter, linalg::GenericOp op) {
-  arith::AddFOp sum = matchNarrowSum(op);
+static void widen(RewriterBase &rewriter, linalg::LinalgOp op, unsigned index) {
+  Operation *sum = matchNarrowSum(op, index);
   Location loc = op.getLoc();
-  Type narrow = sum.getType(), wide = rewriter.getF32Type();
-  BlockArgument accumulator = op.getRegionOutputArgs().front();
-  Value term = sum.getLhs() == accumulator ? sum.getRhs() : sum.getLhs();
+  BlockArgument accumulator = op.getRegionOutputArgs()[index];
+  Type narrow = accumulator.getType(), wide = rewriter.getF32Type();
+  Value term = sum->getOperand(sum->getOperand(0) == accumulator ? 1 : 0);
 
   rewriter.setInsertionPoint(sum);
   auto extend = [&](Value value) -> Value {
     return arith::ExtFOp::create(rewriter, loc, wide, value);
   };
+  auto multiply = [&](Operation *product) -> Value {
+    Value lhs = extend(product->getOperand(0)),
+          rhs = extend(product->getOperand(1));
+    return arith::MulFOp::create(rewriter, loc, lhs, rhs);
+  };
   auto product = term.getDefiningOp<arith::MulFOp>();
-  Value wideTerm;
-  if (product) {
-    Value lhs = extend(product.getLhs()), rhs = extend(product.getRhs());
-    wideTerm = arith::MulFOp::create(rewriter, loc, lhs, rhs);
-  } else {
-    wideTerm = extend(term);
-  }
+  Value wideTerm = isa<math::FmaOp>(sum) ? multiply(sum)
+                   : product             ? multiply(product)
+                                         : extend(term);
   accumulator.setType(wide);
   rewriter.replaceOpWithNewOp<arith::AddFOp>(sum, accumulator, wideTerm);
   if (product && product->use_empty())
@@ -79,9 +66,9 @@ static void widen(RewriterBase &rewriter, linalg::GenericOp op) {
 
   rewriter.setInsertionPoint(op);
   Value init =
-      castTensor<arith::ExtFOp>(rewriter, loc, op.getDpsInits().front(), wide);
-  op.setDpsInitOperand(0, init);
-  Value result = op.getResult(0);
+      castTensor<arith::ExtFOp>(rewriter, loc, op.getDpsInits()[index], wide);
+  op.setDpsInitOperand(index, init);
+  Value result = op->getResult(index);
   result.setType(init.getType());
   rewriter.setInsertionPointAfter(op);
   Value rounded = castTensor<arith::TruncFOp>(rewriter, loc, result, narrow);
@@ -91,11 +78,15 @@ static void widen(RewriterBase &rewriter, linalg::GenericOp op) {
 void npu::widenSums(func::FuncOp function) {
   IRRewriter rewriter(function.getContext());
   function.walk([&](linalg::LinalgOp op) {
-    if (!matchNarrowSum(op))
+    if (!op.hasPureTensorSemantics() || !op.getNumReductionLoops())
       return;
-    rewriter.setInsertionPoint(op);
-    auto generic = dyn_cast<linalg::GenericOp>(*op);
-    widen(rewriter,
-          generic ? generic : *linalg::generalizeNamedOp(rewriter, op));
+    for (unsigned index : llvm::seq(op->getNumResults())) {
+      if (!matchNarrowSum(op, index))
+        continue;
+      rewriter.setInsertionPoint(op);
+      if (!isa<linalg::GenericOp>(op))
+        op = *linalg::generalizeNamedOp(rewriter, op);
+      widen(rewriter, op, index);
+    }
   });
 }

@@ -38,12 +38,25 @@ def ConvertNPUToRuntimePass : Pass<"convert-npu-to-runtime", "::mlir::ModuleOp">
                            "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
 }
 
+def GuardOpsPass : Pass<"npu-guard-ops"> {
+  let summary = "Keeps ops whose results are undefined from trapping";
+  let description = [{
+    An integer division by zero, or one that overflows, divides by 1 instead. An
+    index outside a tensor, negative ones included, becomes the last that fits.
+    Kernels, host ops and the reference thus agree, and no data can crash them.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ExpandMathPass : Pass<"npu-expand-math"> {
   let summary = "Replaces transcendentals with polynomials";
   let description = [{
     The C library's functions differ between hosts in their last bits, and a
     polynomial does not. Functions of f64 are left to the library.
   }];
+  let options = [
+    Option<"useLibm", "use-libm", "bool", "false", "Expand only the ops that the C library lacks">
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
                            "::mlir::vector::VectorDialect"];
 }

@@ -11,6 +11,10 @@
 
 namespace npu {
 
+/// Returns true for two integer types of one width, between which a body may
+/// cast with `builtin.unrealized_conversion_cast`.
+bool differInSignAlone(mlir::Type lhs, mlir::Type rhs);
+
 /// Returns true if `op` may be in the body of a vector command.
 bool isScalarOp(mlir::Operation *op);
 

@@ -34,6 +34,12 @@ mlir::LogicalResult checkTypes(mlir::func::FuncOp function);
 /// Checks that no call remains, and that every shape and amount is static.
 mlir::LogicalResult checkStatic(mlir::func::FuncOp function);
 
+/// Returns the tensor of what `compute` makes of each element of `tensor`.
+mlir::Value mapElements(
+    mlir::OpBuilder &builder, mlir::Location loc, mlir::Value tensor,
+    mlir::Type elementType,
+    llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::Value)> compute);
+
 void widenSums(mlir::func::FuncOp function);
 mlir::LogicalResult fuseElementwise(mlir::func::FuncOp function);
 mlir::FailureOr<PlanOptions> parsePlanOptions(mlir::MLIRContext *context,

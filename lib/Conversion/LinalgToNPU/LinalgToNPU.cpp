@@ -136,6 +136,9 @@ LogicalResult Converter::convertLinalg(linalg::LinalgOp op) {
     return success();
   }
 
+  if (!heads.contains(op) && succeeded(store.defineAsExtraction(op)))
+    return success();
+
   Head head{matchMatrix(op), std::nullopt};
   if (head.matrix.empty()) {
     llvm::Expected<VectorMatch> match = matchVector(op, target);
@@ -186,6 +189,7 @@ bool Converter::convertMovement(Operation *op) {
   Location loc = op->getLoc();
   Value result = op->getResult(0);
   ArrayRef<int64_t> shape = getShape(result.getType());
+  auto layout = TensorView::getLayout(shape, getElementTypeOrSelf(result));
   auto define = [&](const TensorView &view) {
     FailureOr<TensorView> reshaped = view.reshape(shape);
     store.set(result, succeeded(reshaped)
@@ -195,7 +199,7 @@ bool Converter::convertMovement(Operation *op) {
   };
   return llvm::TypeSwitch<Operation *, bool>(op)
       .Case([&](tensor::EmptyOp) { return setUndefined(result), true; })
-      .Case([&](tensor::PadOp pad) { return bool(getConstantPadding(pad)); })
+      .Case([&](tensor::PadOp pad) { return isUniformPadding(pad); })
       .Case<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
             tensor::ReshapeOp>(
           [&](Operation *) { return define(store.get(op->getOperand(0))); })
@@ -225,26 +229,24 @@ bool Converter::convertMovement(Operation *op) {
       .Case([&](tensor::InsertSliceOp insert) {
         if (!isForwardSlice(insert))
           return false;
-        TensorView whole =
-            insert.getDest().getDefiningOp<tensor::EmptyOp>()
-                ? store.allocate(loc, shape, getElementTypeOrSelf(result))
-                : store.copyToNew(loc, store.get(insert.getDest()));
-        store.copy(loc, store.get(insert.getSource()),
-                   whole.slice(insert.getStaticOffsets(),
-                               insert.getStaticSizes(),
-                               insert.getStaticStrides()));
-        return define(whole);
+        std::vector<Part> parts;
+        if (!insert.getDest().getDefiningOp<tensor::EmptyOp>())
+          parts.push_back({store.get(insert.getDest()), layout});
+        parts.push_back(
+            {store.get(insert.getSource()),
+             layout.slice(insert.getStaticOffsets(), insert.getStaticSizes(),
+                          insert.getStaticStrides())});
+        return define(store.assemble(loc, layout, parts));
       })
       .Case([&](tensor::ConcatOp concat) {
-        TensorView whole =
-            store.allocate(loc, shape, getElementTypeOrSelf(result));
+        std::vector<Part> parts;
         SmallVector<int64_t> offsets(shape.size());
         for (Value input : concat.getInputs()) {
-          TensorView part = store.get(input);
-          store.copy(loc, part, whole.slice(offsets, part.shape));
-          offsets[concat.getDim()] += part.shape[concat.getDim()];
+          TensorView view = store.get(input);
+          parts.push_back({view, layout.slice(offsets, view.shape)});
+          offsets[concat.getDim()] += view.shape[concat.getDim()];
         }
-        return define(whole);
+        return define(store.assemble(loc, layout, parts));
       })
       .Default([](Operation *) { return false; });
 }
@@ -258,8 +260,13 @@ void Converter::convertReturn(func::ReturnOp op) {
                  cast<MemRefType>(view.root.getType()).getNumElements() ==
                      llvm::product_of(view.shape) &&
                  returned.insert(view.root).second;
-    results.push_back(store.getBuffer(
-        op.getLoc(), isOwn ? view : store.copyToNew(op.getLoc(), view)));
+    if (!isOwn) {
+      TensorView own =
+          store.allocate(op.getLoc(), view.shape, view.elementType);
+      store.copy(op.getLoc(), view, own);
+      view = own;
+    }
+    results.push_back(store.getBuffer(op.getLoc(), view));
   }
   func::ReturnOp::create(builder, op.getLoc(), results);
 }
@@ -292,6 +299,13 @@ LogicalResult Converter::convert(Operation *op) {
 }
 
 LogicalResult Converter::run(Block &old) {
+  IRRewriter rewriter(builder.getContext());
+  for (auto op : llvm::to_vector(old.getOps<linalg::LinalgOp>()))
+    if (op.hasPureTensorSemantics() && findProduct(op) &&
+        matchMatrix(op).empty() &&
+        !llvm::expectedToOptional(matchVector(op, target)))
+      bringToMatrixForm(rewriter, op);
+
   for (BlockArgument argument : old.getArguments()) {
     Value buffer = builder.getBlock()->addArgument(
         getStorageType(argument.getType()), argument.getLoc());

@@ -19,18 +19,70 @@ SmallVector<unsigned, 2> LinearIndex::getLoops() const {
   return loops;
 }
 
+/// Amounts of 31 bits cannot overflow when multiplied by an extent.
+static FailureOr<LinearIndex> flatten(AffineExpr expr, unsigned numLoops) {
+  SimpleAffineExprFlattener flattener(numLoops, /*numSymbols=*/0);
+  if (!expr || !expr.isPureAffine() || failed(flattener.walkPostOrder(expr)) ||
+      flattener.numLocals)
+    return failure();
+  ArrayRef<int64_t> flat = flattener.operandExprStack.back();
+  if (!llvm::all_of(flat, llvm::isInt<31>))
+    return failure();
+  return LinearIndex{SmallVector<int64_t>(flat.drop_back()), flat.back()};
+}
+
 FailureOr<LinearMap> npu::getLinearMap(AffineMap map) {
+  if (map.getNumSymbols())
+    return failure();
   LinearMap result;
   for (AffineExpr expr : map.getResults()) {
-    SimpleAffineExprFlattener flattener(map.getNumDims(), map.getNumSymbols());
-    if (map.getNumSymbols() || !expr.isPureAffine() ||
-        failed(flattener.walkPostOrder(expr)) || flattener.numLocals)
+    FailureOr<LinearIndex> index = flatten(expr, map.getNumDims());
+    if (failed(index) || index->constant < 0 ||
+        llvm::any_of(index->coefficients, [](int64_t c) { return c < 0; }))
       return failure();
-    ArrayRef<int64_t> flat = flattener.operandExprStack.back();
-    if (!llvm::all_of(flat,
-                      [](int64_t value) { return llvm::isUInt<30>(value); }))
+    result.push_back(*index);
+  }
+  return result;
+}
+
+/// Returns `value` in terms of the loops of `op`, or null. `depth` bounds the
+/// search, since a body may use each of its values twice.
+static AffineExpr getExpr(linalg::LinalgOp op, Value value, int depth = 6) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value))
+    return getAffineConstantExpr(*constant, op.getContext());
+  Operation *source = value.getDefiningOp();
+  if (auto index = dyn_cast_if_present<linalg::IndexOp>(source))
+    return getAffineDimExpr(index.getDim(), op.getContext());
+  if (!depth ||
+      !isa_and_nonnull<arith::AddIOp, arith::SubIOp, arith::MulIOp>(source))
+    return {};
+  AffineExpr lhs = getExpr(op, source->getOperand(0), depth - 1),
+             rhs = getExpr(op, source->getOperand(1), depth - 1);
+  if (!lhs || !rhs)
+    return {};
+  if (isa<arith::MulIOp>(source))
+    return lhs * rhs;
+  return isa<arith::AddIOp>(source) ? lhs + rhs : lhs - rhs;
+}
+
+FailureOr<LinearMap> npu::getLinearMap(linalg::LinalgOp op,
+                                       tensor::ExtractOp extract) {
+  SmallVector<int64_t> extents = op.getStaticLoopRanges();
+  LinearMap result;
+  for (auto [value, size] : llvm::zip_equal(
+           extract.getIndices(), extract.getTensor().getType().getShape())) {
+    FailureOr<LinearIndex> index = flatten(getExpr(op, value), extents.size());
+    if (failed(index))
       return failure();
-    result.push_back({SmallVector<int64_t>(flat.drop_back()), flat.back()});
+    int64_t lowest = index->constant, highest = lowest;
+    for (auto [coefficient, extent] :
+         llvm::zip_equal(index->coefficients, extents)) {
+      coefficient *= extent > 1;
+      (coefficient < 0 ? lowest : highest) += coefficient * (extent - 1);
+    }
+    if (lowest < 0 || highest >= size)
+      return failure();
+    result.push_back(*index);
   }
   return result;
 }

@@ -7,7 +7,8 @@
 #ifndef NPU_LIB_CONVERSION_LINALGTONPU_LINEARMAP_H
 #define NPU_LIB_CONVERSION_LINALGTONPU_LINEARMAP_H
 
-#include "mlir/IR/AffineMap.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace npu {
 
@@ -25,6 +26,11 @@ using LinearMap = std::vector<LinearIndex>;
 
 /// Fails if `map` divides, or has a coefficient or constant that is negative.
 mlir::FailureOr<LinearMap> getLinearMap(mlir::AffineMap map);
+
+/// Returns the indices of `extract`, which is in the body of `op`. Coefficients
+/// may be negative. Fails unless each index is linear and stays in bounds.
+mlir::FailureOr<LinearMap> getLinearMap(mlir::linalg::LinalgOp op,
+                                        mlir::tensor::ExtractOp extract);
 
 /// Returns true if some index of `map` depends on `loop`.
 bool dependsOn(const LinearMap &map, unsigned loop);

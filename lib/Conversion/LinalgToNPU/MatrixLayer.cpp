@@ -23,9 +23,10 @@ struct Input {
 };
 } // namespace
 
-/// The engine steps through every element, so a broadcast is written out.
-static TensorView getStored(TensorStore &store, Value tensor) {
-  TensorView view = store.get(tensor);
+/// The engine steps through every element, so a broadcast is written out. It
+/// extends narrow elements itself, which spares a layer and its bytes.
+static TensorView getStored(TensorStore &store, Value tensor, bool mayNarrow) {
+  TensorView view = mayNarrow ? store.getUnextended(tensor) : store.get(tensor);
   return view.isBroadcast() ? store.copyToNew(tensor.getLoc(), view) : view;
 }
 
@@ -223,13 +224,15 @@ void npu::emitMatrixLayer(TensorStore &store, ArrayRef<MatrixMatch> matches,
   Location loc = op.getLoc();
   SmallVector<int64_t> extents = op.getStaticLoopRanges();
 
-  Input input = getInput(match, getStored(store, getSource(match)));
+  Input input =
+      getInput(match, getStored(store, getSource(match), /*mayNarrow=*/false));
   SmallVector<LetteredBuffer> inputs = {
       store.getOperand(loc, input.view, input.letters, input.axisLetters)};
   if (match.filter.operand)
     inputs.push_back(
         store.getOperand(loc,
-                         getStored(store, match.filter.operand->get())
+                         getStored(store, match.filter.operand->get(),
+                                   /*mayNarrow=*/!match.filter.isUnsigned)
                              .index(match.filter.map, extents),
                          match.letters));
   std::string order = followLayout(getStoredOrder(input.view, input.letters),

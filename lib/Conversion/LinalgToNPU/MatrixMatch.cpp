@@ -7,6 +7,7 @@
 #include "MatrixMatch.h"
 #include "TensorStore.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -17,7 +18,7 @@ using namespace npu;
 // The body
 //===----------------------------------------------------------------------===//
 
-static bool isFactorType(Type type) {
+bool npu::isFactorType(Type type) {
   return isa<Float16Type, BFloat16Type, Float32Type>(type) ||
          type.isSignlessInteger(8) || type.isSignlessInteger(16) ||
          type.isSignlessInteger(32);
@@ -49,8 +50,7 @@ static std::optional<APInt> matchConstant(linalg::LinalgOp op, Value value) {
                                                        : std::nullopt;
 }
 
-/// Matches an element of an operand, extended, less a constant zero point.
-static FailureOr<Factor> matchFactor(linalg::LinalgOp op, Value value) {
+FailureOr<Factor> npu::matchFactor(linalg::LinalgOp op, Value value) {
   Factor factor;
   if (auto difference = value.getDefiningOp<arith::SubIOp>()) {
     std::optional<APInt> zeroPoint = matchConstant(op, difference.getRhs());
@@ -91,38 +91,87 @@ static LogicalResult matchPool(MatrixMatch &match, Operation *combiner,
     return success();
   }
   bool isMax = isa<arith::MaxSIOp, arith::MaxUIOp, arith::MaximumFOp>(combiner);
-  bool isUnsigned = isa<arith::MaxUIOp, arith::MinUIOp>(combiner);
+  if (!isMax &&
+      !isa<arith::MinSIOp, arith::MinUIOp, arith::MinimumFOp>(combiner))
+    return failure();
   match.operation = isMax ? NPU_MATRIX_POOL_MAX : NPU_MATRIX_POOL_MIN;
-  match.input.isUnsigned = isUnsigned;
-  Type type = getElementTypeOrSelf(input->operand->get());
-  return success(
-      (isMax ||
-       isa<arith::MinSIOp, arith::MinUIOp, arith::MinimumFOp>(combiner)) &&
-      !input->isUnsigned &&
-      (!isUnsigned || (type == term.getType() && !type.isInteger(32))));
+  match.input.isUnsigned = isa<arith::MaxUIOp, arith::MinUIOp>(combiner);
+  // The engine compares signed values of 32 or 64 bits, so it must be able to
+  // extend the start value just as it does the elements.
+  Type type = term.getType();
+  if (!match.input.isUnsigned)
+    return success(!input->isUnsigned && !type.isInteger(48));
+  return success(type == getElementTypeOrSelf(input->operand->get()) &&
+                 !type.isInteger(32));
 }
 
-static LogicalResult matchBody(MatrixMatch &match) {
-  linalg::LinalgOp op = match.op;
+/// Returns the op that is all that `op` does with its one accumulator.
+static Operation *getCombiner(linalg::LinalgOp op) {
+  if (op.getNumDpsInits() != 1 || !op.getNumReductionLoops())
+    return nullptr;
   Value accumulator = op.getRegionOutputArgs().front();
   Operation *combiner =
       op.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
   Type type = accumulator.getType();
-  if (!combiner || combiner->getNumOperands() != 2 ||
-      !accumulator.hasOneUse() || *accumulator.user_begin() != combiner ||
-      !(isFactorType(type) || type.isSignlessInteger(48) ||
-        type.isSignlessInteger(64)) ||
-      !llvm::all_of(*op.getBlock(), [](Operation &nested) {
-        return isMemoryEffectFree(&nested);
-      }))
-    return failure();
-  Value term =
-      combiner->getOperand(combiner->getOperand(0) == accumulator ? 1 : 0);
-  Operation *product = term.getDefiningOp();
-  if (!isa<arith::AddIOp, arith::AddFOp>(combiner) ||
-      !isa_and_nonnull<arith::MulIOp, arith::MulFOp>(product))
-    return matchPool(match, combiner, term);
+  bool isSummable = isFactorType(type) || type.isSignlessInteger(48) ||
+                    type.isSignlessInteger(64);
+  return isSummable && accumulator.hasOneUse() &&
+                 *accumulator.user_begin() == combiner &&
+                 llvm::all_of(llvm::make_pointer_range(*op.getBlock()),
+                              isMemoryEffectFree)
+             ? combiner
+             : nullptr;
+}
 
+/// Returns the operand of a binary `combiner` that is not the accumulator.
+static Value getTerm(linalg::LinalgOp op, Operation *combiner) {
+  return combiner->getOperand(
+      combiner->getOperand(0) == op.getRegionOutputArgs().front() ? 1 : 0);
+}
+
+/// Returns true if the integer `product` cannot wrap around.
+static bool isExact(linalg::LinalgOp op, arith::MulIOp product) {
+  unsigned bits = 0, numUnsigned = 0;
+  for (Value value : product->getOperands()) {
+    FailureOr<Factor> factor = matchFactor(op, value);
+    if (failed(factor) || factor->zeroPoint)
+      return false;
+    bits +=
+        getElementTypeOrSelf(factor->operand->get()).getIntOrFloatBitWidth();
+    numUnsigned += factor->isUnsigned;
+  }
+  return bits + (numUnsigned == 2) <= product.getType().getIntOrFloatBitWidth();
+}
+
+Operation *npu::findProduct(linalg::LinalgOp op) {
+  Operation *combiner = getCombiner(op);
+  if (auto fused = dyn_cast_if_present<math::FmaOp>(combiner))
+    return fused.getC() == op.getRegionOutputArgs().front() ? combiner
+                                                            : nullptr;
+  if (!isa_and_nonnull<arith::AddIOp, arith::AddFOp>(combiner))
+    return nullptr;
+  Value term = getTerm(op, combiner);
+  if (auto extension = term.getDefiningOp<arith::ExtSIOp>()) {
+    auto product = extension.getIn().getDefiningOp<arith::MulIOp>();
+    return product && isExact(op, product) ? product : nullptr;
+  }
+  // As in any sum of 16-bit floats, the products are not rounded.
+  if (auto extension = term.getDefiningOp<arith::ExtFOp>())
+    term = extension.getIn();
+  Operation *product = term.getDefiningOp();
+  return isa_and_nonnull<arith::MulIOp, arith::MulFOp>(product) ? product
+                                                                : nullptr;
+}
+
+static LogicalResult matchBody(MatrixMatch &match) {
+  linalg::LinalgOp op = match.op;
+  Operation *product = findProduct(op);
+  if (!product) {
+    Operation *combiner = getCombiner(op);
+    if (!combiner || combiner->getNumOperands() != 2)
+      return failure();
+    return matchPool(match, combiner, getTerm(op, combiner));
+  }
   FailureOr<Factor> lhs = matchFactor(op, product->getOperand(0)),
                     rhs = matchFactor(op, product->getOperand(1));
   if (failed(lhs) || failed(rhs))
@@ -277,8 +326,7 @@ LogicalResult LoopMatcher::run() {
 
 SmallVector<MatrixMatch, 2> npu::matchMatrix(linalg::LinalgOp op) {
   MatrixMatch match{op};
-  if (op.getNumDpsInits() != 1 || !op.getNumReductionLoops() ||
-      failed(matchBody(match)))
+  if (failed(matchBody(match)))
     return {};
   AffineMap outputMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
   if (!outputMap.isProjectedPermutation())

@@ -48,6 +48,21 @@ struct MatrixMatch {
   std::string letters = {};
 };
 
+/// Returns true if the matrix engine multiplies elements of `type`.
+bool isFactorType(mlir::Type type);
+
+/// If `op` sums products, returns the op in its body whose first two operands
+/// are the factors.
+mlir::Operation *findProduct(mlir::linalg::LinalgOp op);
+
+/// Matches an element of an operand, extended, less a constant zero point.
+mlir::FailureOr<Factor> matchFactor(mlir::linalg::LinalgOp op,
+                                    mlir::Value value);
+
+/// Rewrites a sum of products that the matrix engine cannot run into one that
+/// it may, with elementwise ops and reshapes around it.
+void bringToMatrixForm(mlir::RewriterBase &rewriter, mlir::linalg::LinalgOp op);
+
 /// Returns the ways in which the matrix engine can run `op`: none, one, or for
 /// a product whose factors can swap roles, two.
 llvm::SmallVector<MatrixMatch, 2> matchMatrix(mlir::linalg::LinalgOp op);

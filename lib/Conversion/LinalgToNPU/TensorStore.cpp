@@ -27,13 +27,19 @@ TensorView TensorView::getSplat(ArrayRef<int64_t> shape, TypedAttr value) {
           SmallVector<int64_t>(shape.size())};
 }
 
-TensorView TensorView::getDense(Value buffer, ArrayRef<int64_t> shape) {
-  return {getElementTypeOrSelf(buffer),
-          buffer,
+TensorView TensorView::getLayout(ArrayRef<int64_t> shape, Type elementType) {
+  return {elementType,
+          Value(),
           TypedAttr(),
           0,
           SmallVector<int64_t>(shape),
           computeSuffixProduct(shape)};
+}
+
+TensorView TensorView::getDense(Value buffer, ArrayRef<int64_t> shape) {
+  TensorView view = getLayout(shape, getElementTypeOrSelf(buffer));
+  view.root = buffer;
+  return view;
 }
 
 bool TensorView::isDense() const {
@@ -124,14 +130,76 @@ LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
 }
 
 //===----------------------------------------------------------------------===//
+// Constants
+//===----------------------------------------------------------------------===//
+
+static npu::ConstantOp getConstant(const TensorView &view) {
+  return view.root ? view.root.getDefiningOp<npu::ConstantOp>() : nullptr;
+}
+
+/// Returns true if `parts` are constants, and not far smaller than their whole.
+static bool canFold(const TensorView &layout, ArrayRef<Part> parts) {
+  constexpr int64_t kMaxGrowth = 16;
+  int64_t numStored = 0;
+  for (const Part &part : parts) {
+    if (part.from.splat)
+      continue;
+    if (!getConstant(part.from) || part.from.isBroadcast())
+      return false;
+    numStored += llvm::product_of(part.from.shape);
+  }
+  Type type = layout.elementType;
+  return numStored &&
+         llvm::product_of(layout.shape) <= kMaxGrowth * numStored &&
+         (type.isIndex() ||
+          type.getIntOrFloatBitWidth() == 8 * getElementBytes(type));
+}
+
+/// Copies the elements of `part` from dimension `dim` inwards.
+static void copyElements(const Part &part, const char *from, char *to,
+                         int64_t elementBytes, size_t dim = 0) {
+  if (dim == part.to.shape.size()) {
+    std::copy_n(from, elementBytes, to);
+    return;
+  }
+  for (int64_t i = 0; i < part.to.shape[dim]; ++i)
+    copyElements(part, from + i * part.from.strides[dim] * elementBytes,
+                 to + i * part.to.strides[dim] * elementBytes, elementBytes,
+                 dim + 1);
+}
+
+static ElementsAttr fold(const TensorView &layout, ArrayRef<Part> parts) {
+  auto type = RankedTensorType::get(layout.shape, layout.elementType);
+  int64_t elementBytes = getElementBytes(layout.elementType);
+  std::vector<char> bytes(getDenseBytes(type)), storage;
+  for (const Part &part : parts) {
+    if (part.to.isEmpty())
+      continue;
+    ElementsAttr source =
+        part.from.splat ? DenseElementsAttr::get(
+                              type.clone(ArrayRef<int64_t>()), part.from.splat)
+                        : getConstant(part.from).getValue();
+    copyElements({*part.from.reshape(part.to.shape), part.to},
+                 getBytes(source, storage)->data() +
+                     part.from.offset * elementBytes,
+                 &bytes[part.to.offset * elementBytes], elementBytes);
+  }
+  return DenseElementsAttr::getFromRawBuffer(type, bytes);
+}
+
+//===----------------------------------------------------------------------===//
 // TensorStore
 //===----------------------------------------------------------------------===//
 
+bool npu::isUniformPadding(tensor::PadOp pad) {
+  return pad.getLow().empty() && pad.getHigh().empty() &&
+         pad.getConstantPaddingValue();
+}
+
 TypedAttr npu::getConstantPadding(tensor::PadOp pad) {
   TypedAttr value;
-  if (pad.getLow().empty() && pad.getHigh().empty())
-    (void)matchPattern(cast<tensor::YieldOp>(pad.getBody()->back()).getValue(),
-                       m_Constant(&value));
+  if (isUniformPadding(pad))
+    (void)matchPattern(pad.getConstantPaddingValue(), m_Constant(&value));
   return value;
 }
 
@@ -185,12 +253,42 @@ LogicalResult TensorStore::defineAsView(const VectorMatch &match) {
   return failure();
 }
 
+LogicalResult TensorStore::defineAsExtraction(linalg::LinalgOp op) {
+  // Each step against the order of a buffer takes a layer.
+  constexpr int64_t kMaxReversedSteps = 16;
+  if (op->getNumResults() != 1 || !isMemoryEffectFree(op) ||
+      !op.getMatchingIndexingMap(op.getDpsInitOperand(0)).isIdentity())
+    return failure();
+  auto extract = op.getBlock()
+                     ->getTerminator()
+                     ->getOperand(0)
+                     .getDefiningOp<tensor::ExtractOp>();
+  if (!extract || extract.getTensor().getParentBlock() == op.getBlock())
+    return failure();
+  FailureOr<LinearMap> map = getLinearMap(op, extract);
+  if (failed(map))
+    return failure();
+
+  TensorView view =
+      get(extract.getTensor()).index(*map, op.getStaticLoopRanges());
+  int64_t steps = 1;
+  for (auto [size, stride] : llvm::zip_equal(view.shape, view.strides))
+    steps *= stride < 0 ? size : 1;
+  if (steps > kMaxReversedSteps && !canFold(view, Part{view, view}))
+    return failure();
+  set(op->getResult(0), steps > 1 ? copyToNew(op.getLoc(), view) : view);
+  return success();
+}
+
 TensorView TensorStore::buildPadded(tensor::PadOp pad) {
-  Location loc = pad.getLoc();
   TensorView source = get(pad.getSource());
-  TensorView padded =
-      allocate(loc, pad.getResultType().getShape(), source.elementType);
+  TypedAttr constant = getConstantPadding(pad);
+  TensorView padding = constant ? TensorView::getSplat({}, constant)
+                                : get(pad.getConstantPaddingValue());
+  auto padded =
+      TensorView::getLayout(pad.getResultType().getShape(), source.elementType);
   // Each border is filled within the borders of the dimensions outside it.
+  std::vector<Part> parts;
   SmallVector<int64_t> offsets(padded.shape.size()), sizes = padded.shape;
   for (auto [dim, low, size, high] :
        llvm::enumerate(pad.getStaticLow(), source.shape, pad.getStaticHigh())) {
@@ -198,14 +296,13 @@ TensorView TensorStore::buildPadded(tensor::PadOp pad) {
          {std::pair(int64_t{0}, low), std::pair(low + size, high)}) {
       offsets[dim] = offset;
       sizes[dim] = count;
-      copy(loc, TensorView::getSplat(sizes, getConstantPadding(pad)),
-           padded.slice(offsets, sizes));
+      parts.push_back({padding.index({}, sizes), padded.slice(offsets, sizes)});
     }
     offsets[dim] = low;
     sizes[dim] = size;
   }
-  copy(loc, source, padded.slice(offsets, sizes));
-  return padded;
+  parts.push_back({source, padded.slice(offsets, sizes)});
+  return assemble(pad.getLoc(), padded, parts);
 }
 
 TensorView TensorStore::allocate(Location loc, ArrayRef<int64_t> shape,
@@ -223,10 +320,16 @@ void TensorStore::copy(Location loc, const TensorView &from,
   SmallVector<int64_t> shape =
       llvm::filter_to_vector(to.shape, [](int64_t size) { return size != 1; });
   TensorView source = *from.reshape(shape), destination = *to.reshape(shape);
-  if (shape.size() > NPU_MAX_VECTOR_LOOPS) {
+  // A command has only so many loops, and none of them runs backwards.
+  auto *reversed =
+      llvm::find_if(source.strides, [](int64_t stride) { return stride < 0; });
+  if (reversed != source.strides.end() || shape.size() > NPU_MAX_VECTOR_LOOPS) {
+    size_t dim = reversed != source.strides.end()
+                     ? reversed - source.strides.begin()
+                     : 0;
     SmallVector<int64_t> offsets(shape.size());
-    for (int64_t extent = std::exchange(shape.front(), 1);
-         offsets.front() < extent; ++offsets.front())
+    for (int64_t extent = std::exchange(shape[dim], 1); offsets[dim] < extent;
+         ++offsets[dim])
       copy(loc, source.slice(offsets, shape),
            destination.slice(offsets, shape));
     return;
@@ -242,10 +345,23 @@ void TensorStore::copy(Location loc, const TensorView &from,
   createMove(inside, loc, input, output, source.splat);
 }
 
+TensorView TensorStore::assemble(Location loc, const TensorView &layout,
+                                 ArrayRef<Part> parts) {
+  if (canFold(layout, parts))
+    return TensorView::getDense(
+        npu::ConstantOp::create(builder, loc, fold(layout, parts)),
+        layout.shape);
+  TensorView whole = allocate(loc, layout.shape, layout.elementType);
+  for (Part part : parts) {
+    part.to.root = whole.root;
+    copy(loc, part.from, part.to);
+  }
+  return whole;
+}
+
 TensorView TensorStore::copyToNew(Location loc, const TensorView &view) {
-  TensorView result = allocate(loc, view.shape, view.elementType);
-  copy(loc, view, result);
-  return result;
+  auto layout = TensorView::getLayout(view.shape, view.elementType);
+  return assemble(loc, layout, Part{view, layout});
 }
 
 Value TensorStore::getBuffer(Location loc, const TensorView &view) {

@@ -22,6 +22,10 @@ struct TensorView {
                              mlir::TypedAttr value);
   static TensorView getDense(mlir::Value buffer, llvm::ArrayRef<int64_t> shape);
 
+  /// Returns a dense view that has no buffer yet.
+  static TensorView getLayout(llvm::ArrayRef<int64_t> shape,
+                              mlir::Type elementType);
+
   bool isEmpty() const { return llvm::is_contained(shape, 0); }
   bool isDense() const;
   /// Returns true if one element stands for several.
@@ -45,12 +49,21 @@ struct TensorView {
   llvm::SmallVector<int64_t> strides;
 };
 
+/// Elements, and the place in a layout where they go.
+struct Part {
+  TensorView from;
+  TensorView to;
+};
+
 /// Returns those `letters` of its dimensions along which `view` varies, in the
 /// order in which they lie.
 std::string getStoredOrder(const TensorView &view, llvm::StringRef letters);
 
 /// Returns the value that `pad` pads with, or null unless it is one constant.
 mlir::TypedAttr getConstantPadding(mlir::tensor::PadOp pad);
+
+/// Returns true if `pad` adds static amounts of one value, constant or not.
+bool isUniformPadding(mlir::tensor::PadOp pad);
 
 /// Knows the view of each value of a function, and emits the layers that move
 /// elements where a view will not do.
@@ -69,11 +82,18 @@ public:
   /// Sets the view of the result of an op that only fills or rearranges, or
   /// fails if the op does more.
   mlir::LogicalResult defineAsView(const VectorMatch &match);
+  /// Likewise for an op that only extracts from a tensor, at indices that are
+  /// linear in its loops. That is how front ends reverse one.
+  mlir::LogicalResult defineAsExtraction(mlir::linalg::LinalgOp op);
 
   /// Allocates a dense tensor. Its buffer has no dimensions of size 1.
   TensorView allocate(mlir::Location loc, llvm::ArrayRef<int64_t> shape,
                       mlir::Type elementType);
   void copy(mlir::Location loc, const TensorView &from, const TensorView &to);
+  /// Returns a new tensor with `layout` that holds `parts`, later ones over
+  /// earlier ones. If they are constants, so is the tensor.
+  TensorView assemble(mlir::Location loc, const TensorView &layout,
+                      llvm::ArrayRef<Part> parts);
   TensorView copyToNew(mlir::Location loc, const TensorView &view);
   TensorView makeDense(mlir::Location loc, const TensorView &view) {
     return view.isDense() ? view : copyToNew(loc, view);

@@ -88,8 +88,8 @@ static llvm::Error matchReduction(const VectorMatch &match,
     }
     if (slides)
       return createStringError(
-          "it slides like a convolution or a pool, but its body is not one "
-          "that the matrix engine has");
+          "it slides like a convolution or a pool, but the matrix engine lacks "
+          "its types, its body or one of its loops");
     covered |= loops;
     if (loops.anyCommon(reductions))
       reduced.push_back(loops);
@@ -97,8 +97,9 @@ static llvm::Error matchReduction(const VectorMatch &match,
   for (const llvm::SmallBitVector &lhs : reduced)
     for (const llvm::SmallBitVector &rhs : reduced)
       if (lhs.test(rhs) && rhs.test(lhs))
-        return createStringError("it indexes like a matrix product, but its "
-                                 "body is not one that the matrix engine has");
+        return createStringError(
+            "it indexes like a matrix product, but the matrix engine lacks its "
+            "types, its body or one of its loops");
   if (reductions.test(covered))
     return createStringError(
         "it reduces along a loop that none of its inputs has");

@@ -6,7 +6,8 @@
 
 // A kernel is written with vectors from the start, so LLVM needs to optimise
 // nothing. The lanes past the end of a row compute on whatever follows it and
-// are not stored, so no op may trap or leave its table on any value.
+// are not stored, so a read of a table is clamped here, and a division by
+// `npu-guard-ops`.
 
 #include "Kernels.h"
 
@@ -187,11 +188,12 @@ Value KernelBuilder::readTable(memref::LoadOp op, IRMapping &mapping) {
   MemRefType type = op.getMemRefType();
   Value index = splat(constant(0));
   for (auto [position, size] :
-       llvm::zip_equal(op.getIndices(), type.getShape()))
-    index = multiplyAdd(index, splat(constant(size)),
-                        convert(mapping.lookup(position), b.getI64Type()));
-  index = arith::MinUIOp::create(b, index,
-                                 splat(constant(type.getNumElements() - 1)));
+       llvm::zip_equal(op.getIndices(), type.getShape())) {
+    Value clamped = arith::MinUIOp::create(
+        b, convert(mapping.lookup(position), b.getI64Type()),
+        splat(constant(size - 1)));
+    index = multiplyAdd(index, splat(constant(size)), clamped);
+  }
   Value elementBytes = splat(constant(getElementBytes(type.getElementType())));
   return gather(
       multiplyAdd(index, elementBytes, splat(mapping.lookup(op.getMemRef()))),
@@ -205,35 +207,7 @@ void KernelBuilder::vectorize(Operation &op, IRMapping &mapping) {
   if (auto read = dyn_cast<memref::LoadOp>(op))
     return mapping.map(read.getResult(), readTable(read, mapping));
 
-  Value divisor;
-  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
-                      arith::FloorDivSIOp>(op);
-  if (isSigned || isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) {
-    // Divisions whose results are undefined divide by 1 instead of trapping.
-    Type type = op.getResult(0).getType();
-    unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-    auto get = [&](const APInt &value) {
-      return splat(b.getIntegerAttr(type, value), type);
-    };
-    auto equals = [&](unsigned operand, const APInt &value) -> Value {
-      return arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
-                                   mapping.lookup(op.getOperand(operand)),
-                                   get(value));
-    };
-    Value traps = equals(1, APInt::getZero(bits));
-    if (isSigned) {
-      Value isLowest = equals(0, APInt::getSignedMinValue(bits));
-      traps = arith::OrIOp::create(
-          b, traps,
-          arith::AndIOp::create(b, isLowest,
-                                equals(1, APInt::getAllOnes(bits))));
-    }
-    divisor = arith::SelectOp::create(b, traps, get(APInt(bits, 1)),
-                                      mapping.lookup(op.getOperand(1)));
-  }
   Operation *copy = b.clone(op, mapping);
-  if (divisor)
-    copy->setOperand(1, divisor);
   for (Value result : copy->getResults())
     result.setType(getVector(result.getType()));
   // Fast math would let the bits depend on the host.

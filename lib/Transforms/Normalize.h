@@ -1,0 +1,24 @@
+//===- Normalize.h - The steps of preparation -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_LIB_TRANSFORMS_NORMALIZE_H
+#define NPU_LIB_TRANSFORMS_NORMALIZE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace npu {
+
+/// Adds the passes that lower all of TOSA but `tosa.apply_scale`.
+void addTosaLowering(mlir::OpPassManager &passes);
+
+/// Canonicalises `function`, which spreads static shapes through it, and
+/// rewrites the tensor ops that later passes know only in another form.
+void normalize(mlir::func::FuncOp function);
+
+} // namespace npu
+
+#endif // NPU_LIB_TRANSFORMS_NORMALIZE_H
