@@ -68,6 +68,15 @@ static LogicalResult dropEmptyParts(tensor::ConcatOp op,
   return success();
 }
 
+/// Gives the static shapes of its operands to an op that takes any.
+template <typename OpT>
+static LogicalResult absorbCasts(OpT op, PatternRewriter &rewriter) {
+  if (!tensor::hasFoldableTensorCastOperand(op))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { (void)tensor::foldTensorCast(op); });
+  return success();
+}
+
 static std::optional<SmallVector<int64_t>> getConstantShape(Value shape) {
   DenseIntElementsAttr sizes;
   if (!matchPattern(shape, m_Constant(&sizes)))
@@ -81,8 +90,6 @@ static std::optional<SmallVector<int64_t>> getConstantShape(Value shape) {
 
 static LogicalResult inferReshape(tensor::ReshapeOp op,
                                   PatternRewriter &rewriter) {
-  if (succeeded(tensor::foldTensorCast(op)))
-    return success();
   std::optional<SmallVector<int64_t>> shape = getConstantShape(op.getShape());
   auto type = cast<ShapedType>(op.getType());
   if (!shape || type.hasStaticShape())
@@ -151,6 +158,8 @@ void npu::normalize(func::FuncOp function) {
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
   patterns.add(foldPadAmounts)
       .add(dropEmptyParts)
+      .add(absorbCasts<tensor::ConcatOp>)
+      .add(absorbCasts<tensor::ReshapeOp>)
       .add(inferReshape)
       .add(decomposeSoftmax)
       .add(mapBitcast<tensor::BitcastOp>)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Constants.h"
 #include "HostFallback.h"
 #include "Layers.h"
 
@@ -54,12 +55,12 @@ private:
   LogicalResult convertLinalg(linalg::LinalgOp op);
   /// Returns false if `op` is not one that only names or moves elements.
   bool convertMovement(Operation *op);
-  void convertConstant(arith::ConstantOp op);
   void convertReturn(func::ReturnOp op);
   LogicalResult leaveToHost(Operation *op, StringRef reason);
 
   OpOperand *findTail(linalg::LinalgOp op);
   void emitLayer(const Head &head, const Tail *tail);
+  void setConstant(Value value, TypedAttr constant);
   void setUndefined(Value value);
 
   OpBuilder builder;
@@ -151,6 +152,8 @@ LogicalResult Converter::convertLinalg(linalg::LinalgOp op) {
     }
     if (succeeded(store.defineAsView(*match)))
       return success();
+    if (DenseElementsAttr folded = foldElementwise(store, *match))
+      return setConstant(op->getResult(0), folded), success();
     head.vector = std::move(*match);
   }
 
@@ -165,17 +168,17 @@ LogicalResult Converter::convertLinalg(linalg::LinalgOp op) {
 // Other ops
 //===----------------------------------------------------------------------===//
 
-void Converter::convertConstant(arith::ConstantOp op) {
-  auto elements = dyn_cast<ElementsAttr>(op.getValue());
+void Converter::setConstant(Value value, TypedAttr constant) {
+  auto elements = dyn_cast<ElementsAttr>(constant);
   if (!elements)
-    return store.set(op, TensorView::getSplat({}, op.getValue()));
-  ArrayRef<int64_t> shape = getShape(op.getType());
-  if (auto splat = dyn_cast<SplatElementsAttr>(op.getValue()))
+    return store.set(value, TensorView::getSplat({}, constant));
+  ArrayRef<int64_t> shape = getShape(value.getType());
+  if (auto splat = dyn_cast<SplatElementsAttr>(constant))
     return store.set(
-        op, TensorView::getSplat(shape, splat.getSplatValue<TypedAttr>()));
-  store.set(
-      op, TensorView::getDense(
-              npu::ConstantOp::create(builder, op.getLoc(), elements), shape));
+        value, TensorView::getSplat(shape, splat.getSplatValue<TypedAttr>()));
+  store.set(value, TensorView::getDense(npu::ConstantOp::create(
+                                            builder, value.getLoc(), elements),
+                                        shape));
 }
 
 static bool isForwardSlice(OffsetSizeAndStrideOpInterface op) {
@@ -284,7 +287,7 @@ LogicalResult Converter::convert(Operation *op) {
   }
   if (auto constant = dyn_cast<arith::ConstantOp>(op);
       constant && !isa<VectorType, MemRefType>(constant.getType()))
-    return convertConstant(constant), success();
+    return setConstant(constant, constant.getValue()), success();
   if (op->hasTrait<OpTrait::ConstantLike>()) {
     if (isSupportedElementType(getElementTypeOrSelf(op->getResult(0))))
       setUndefined(op->getResult(0));
@@ -299,13 +302,6 @@ LogicalResult Converter::convert(Operation *op) {
 }
 
 LogicalResult Converter::run(Block &old) {
-  IRRewriter rewriter(builder.getContext());
-  for (auto op : llvm::to_vector(old.getOps<linalg::LinalgOp>()))
-    if (op.hasPureTensorSemantics() && findProduct(op) &&
-        matchMatrix(op).empty() &&
-        !llvm::expectedToOptional(matchVector(op, target)))
-      bringToMatrixForm(rewriter, op);
-
   for (BlockArgument argument : old.getArguments()) {
     Value buffer = builder.getBlock()->addArgument(
         getStorageType(argument.getType()), argument.getLoc());
@@ -316,6 +312,22 @@ LogicalResult Converter::run(Block &old) {
     if (failed(convert(&op)))
       return failure();
   return success();
+}
+
+/// Rewrites the ops that no engine takes as they are into ops that one may.
+static void fitToEngines(Block &block, const Target &target) {
+  IRRewriter rewriter(block.getParent()->getContext());
+  for (auto op : llvm::to_vector(block.getOps<linalg::LinalgOp>())) {
+    if (!op.hasPureTensorSemantics() ||
+        llvm::is_contained(op.getStaticLoopRanges(), 0) ||
+        !matchMatrix(op).empty() ||
+        llvm::expectedToOptional(matchVector(op, target)))
+      continue;
+    if (findProduct(op))
+      bringToMatrixForm(rewriter, op);
+    else if (auto generic = dyn_cast<linalg::GenericOp>(*op))
+      splitTables(rewriter, generic, target);
+  }
 }
 
 /// Erases the buffers that nothing reads, and the layers that only write them.
@@ -359,8 +371,10 @@ LogicalResult npu::convertLinalgToNPU(func::FuncOp function, bool allowHost) {
         "the function has several blocks; run 'npu-prepare' first");
 
   Block &old = function.front();
+  Target target = getTarget(function);
+  fitToEngines(old, target);
   Block &converted = function.getBody().emplaceBlock();
-  if (failed(Converter(converted, allowHost, getTarget(function)).run(old))) {
+  if (failed(Converter(converted, allowHost, target).run(old))) {
     converted.erase();
     return failure();
   }

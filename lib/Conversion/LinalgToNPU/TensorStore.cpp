@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TensorStore.h"
+#include "Constants.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -127,64 +128,6 @@ LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
   accumulator.buffer =
       AllocOp::create(builder, loc, MemRefType::get(sizes, elementType));
   return accumulator;
-}
-
-//===----------------------------------------------------------------------===//
-// Constants
-//===----------------------------------------------------------------------===//
-
-static npu::ConstantOp getConstant(const TensorView &view) {
-  return view.root ? view.root.getDefiningOp<npu::ConstantOp>() : nullptr;
-}
-
-/// Returns true if `parts` are constants, and not far smaller than their whole.
-static bool canFold(const TensorView &layout, ArrayRef<Part> parts) {
-  constexpr int64_t kMaxGrowth = 16;
-  int64_t numStored = 0;
-  for (const Part &part : parts) {
-    if (part.from.splat)
-      continue;
-    if (!getConstant(part.from) || part.from.isBroadcast())
-      return false;
-    numStored += llvm::product_of(part.from.shape);
-  }
-  Type type = layout.elementType;
-  return numStored &&
-         llvm::product_of(layout.shape) <= kMaxGrowth * numStored &&
-         (type.isIndex() ||
-          type.getIntOrFloatBitWidth() == 8 * getElementBytes(type));
-}
-
-/// Copies the elements of `part` from dimension `dim` inwards.
-static void copyElements(const Part &part, const char *from, char *to,
-                         int64_t elementBytes, size_t dim = 0) {
-  if (dim == part.to.shape.size()) {
-    std::copy_n(from, elementBytes, to);
-    return;
-  }
-  for (int64_t i = 0; i < part.to.shape[dim]; ++i)
-    copyElements(part, from + i * part.from.strides[dim] * elementBytes,
-                 to + i * part.to.strides[dim] * elementBytes, elementBytes,
-                 dim + 1);
-}
-
-static ElementsAttr fold(const TensorView &layout, ArrayRef<Part> parts) {
-  auto type = RankedTensorType::get(layout.shape, layout.elementType);
-  int64_t elementBytes = getElementBytes(layout.elementType);
-  std::vector<char> bytes(getDenseBytes(type)), storage;
-  for (const Part &part : parts) {
-    if (part.to.isEmpty())
-      continue;
-    ElementsAttr source =
-        part.from.splat ? DenseElementsAttr::get(
-                              type.clone(ArrayRef<int64_t>()), part.from.splat)
-                        : getConstant(part.from).getValue();
-    copyElements({*part.from.reshape(part.to.shape), part.to},
-                 getBytes(source, storage)->data() +
-                     part.from.offset * elementBytes,
-                 &bytes[part.to.offset * elementBytes], elementBytes);
-  }
-  return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
 //===----------------------------------------------------------------------===//
@@ -349,7 +292,7 @@ TensorView TensorStore::assemble(Location loc, const TensorView &layout,
                                  ArrayRef<Part> parts) {
   if (canFold(layout, parts))
     return TensorView::getDense(
-        npu::ConstantOp::create(builder, loc, fold(layout, parts)),
+        npu::ConstantOp::create(builder, loc, foldParts(layout, parts)),
         layout.shape);
   TensorView whole = allocate(loc, layout.shape, layout.elementType);
   for (Part part : parts) {

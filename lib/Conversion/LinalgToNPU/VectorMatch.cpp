@@ -41,7 +41,7 @@ static llvm::Error matchBody(VectorMatch &match, const Target &target) {
     }
   }
 
-  int64_t tableBytes = 0, limitBytes = target.getUsableSramBytes() / 4;
+  int64_t tableBytes = 0, limitBytes = getTableLimitBytes(target);
   for (Value table : match.tables) {
     if (table.getParentRegion() == &body ||
         !cast<ShapedType>(table.getType()).getNumElements() ||
