@@ -16,8 +16,10 @@ def ConvertLinalgToNPUPass : Pass<"convert-linalg-to-npu", "::mlir::func::FuncOp
     and their bodies, whatever their names, and absorbs their padding, bias and
     zero points. Elementwise ops and reductions become vector commands, in the
     same layer where they follow one of those. Slices, reshapes, broadcasts and
-    transposes become views. Any other op becomes an `npu.host`, with a remark
-    that says why.
+    transposes become views. Constants are rearranged at compile time, and small
+    ones go through elementwise ops then too. An op whose tables exceed a quarter
+    of SRAM is split, if its position selects the rows that it reads. Any other
+    op becomes an `npu.host`, with a remark that says why.
   }];
   let options = [
     Option<"hostFallback", "host-fallback", "bool", "true", "If false, an op that needs the host is an error">

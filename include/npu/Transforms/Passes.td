@@ -17,9 +17,9 @@ def PreparePass : Pass<"npu-prepare", "::mlir::ModuleOp"> {
   let summary = "Leaves one function of statically shaped linalg";
   let description = [{
     Records the target, selects the entry function, fixes the shapes of its
-    arguments, inlines its calls, lowers TOSA to linalg, and widens sums of
-    16-bit floats to f32. It refuses input that has no static meaning. What it
-    leaves is the reference for results.
+    arguments, inlines its calls, lowers TOSA and softmax to linalg, drops
+    assertions, and widens sums of 16-bit floats to f32. It refuses input that
+    has no static meaning. What it leaves is the reference for results.
   }];
   let options = [
     Option<"target", "target", "std::string", [{""}],

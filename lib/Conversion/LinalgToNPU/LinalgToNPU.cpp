@@ -55,6 +55,9 @@ private:
   LogicalResult convertLinalg(linalg::LinalgOp op);
   /// Returns false if `op` is not one that only names or moves elements.
   bool convertMovement(Operation *op);
+  /// Returns what the chain of insertions that ends in `last` writes, in order.
+  std::vector<Part> getParts(tensor::InsertSliceOp last,
+                             const TensorView &layout);
   void convertReturn(func::ReturnOp op);
   LogicalResult leaveToHost(Operation *op, StringRef reason);
 
@@ -188,6 +191,37 @@ static bool isForwardSlice(OffsetSizeAndStrideOpInterface op) {
                       [](int64_t step) { return step > 0; });
 }
 
+/// Returns true if `op` only serves as the destination of the next of a chain
+/// of insertions, which is what TOSA's concatenation becomes.
+static bool isOverwritten(tensor::InsertSliceOp op) {
+  if (!op || !isForwardSlice(op) || !op->hasOneUse())
+    return false;
+  auto next = dyn_cast<tensor::InsertSliceOp>(*op->user_begin());
+  return next && next.getDest() == op && isForwardSlice(next) &&
+         next->getBlock() == op->getBlock();
+}
+
+std::vector<Part> Converter::getParts(tensor::InsertSliceOp last,
+                                      const TensorView &layout) {
+  std::vector<Part> parts;
+  int64_t numWritten = 0;
+  Value destination;
+  tensor::InsertSliceOp op = last;
+  do {
+    parts.push_back({store.get(op.getSource()),
+                     layout.slice(op.getStaticOffsets(), op.getStaticSizes(),
+                                  op.getStaticStrides())});
+    numWritten += op.getSourceType().getNumElements();
+    destination = op.getDest();
+    op = destination.getDefiningOp<tensor::InsertSliceOp>();
+  } while (isOverwritten(op));
+  if (!destination.getDefiningOp<tensor::EmptyOp>() ||
+      numWritten < last.getType().getNumElements())
+    parts.push_back({store.get(destination), layout});
+  std::reverse(parts.begin(), parts.end());
+  return parts;
+}
+
 bool Converter::convertMovement(Operation *op) {
   Location loc = op->getLoc();
   Value result = op->getResult(0);
@@ -232,14 +266,8 @@ bool Converter::convertMovement(Operation *op) {
       .Case([&](tensor::InsertSliceOp insert) {
         if (!isForwardSlice(insert))
           return false;
-        std::vector<Part> parts;
-        if (!insert.getDest().getDefiningOp<tensor::EmptyOp>())
-          parts.push_back({store.get(insert.getDest()), layout});
-        parts.push_back(
-            {store.get(insert.getSource()),
-             layout.slice(insert.getStaticOffsets(), insert.getStaticSizes(),
-                          insert.getStaticStrides())});
-        return define(store.assemble(loc, layout, parts));
+        return isOverwritten(insert) ||
+               define(store.assemble(loc, layout, getParts(insert, layout)));
       })
       .Case([&](tensor::ConcatOp concat) {
         std::vector<Part> parts;
