@@ -83,6 +83,15 @@ func::FuncOp npu::createHostFunction(OpBuilder &builder, Location loc,
   return function;
 }
 
+/// Returns true if an op within `root` has a result whose type `matches`.
+static bool hasResultOf(Operation *root, function_ref<bool(Type)> matches) {
+  WalkResult result = root->walk([&](Operation *op) {
+    return llvm::any_of(op->getResultTypes(), matches) ? WalkResult::interrupt()
+                                                       : WalkResult::advance();
+  });
+  return result.wasInterrupted();
+}
+
 namespace {
 /// Lowers all that works on tensors to loops on buffers. Most programs have no
 /// such op, and are spared these passes.
@@ -114,16 +123,10 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
   /// Kernels and the entry function must be kept from deallocation, which
   /// rejects their ops. So the rest is lowered in a module of its own.
   void runOnOperation() override {
-    auto findBuffers = [](Operation *op) {
-      return llvm::any_of(op->getResultTypes(),
-                          llvm::IsaPred<TensorType, MemRefType>)
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
-    };
     ModuleOp module = getOperation();
     SmallVector<func::FuncOp> functions = llvm::filter_to_vector(
         module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
-          return function.walk(findBuffers).wasInterrupted();
+          return hasResultOf(function, llvm::IsaPred<TensorType, MemRefType>);
         });
     if (functions.empty())
       return;
@@ -165,6 +168,45 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
     return runPipeline(loops, module);
   }
 };
+
+/// On most processors LLVM calls these routines wherever it handles a bf16,
+/// even just to move it, and runtime libraries before GCC 13's lack them.
+struct DefineBf16Rounding
+    : PassWrapper<DefineBf16Rounding, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DefineBf16Rounding)
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry
+        .insert<arith::ArithDialect, func::FuncDialect, LLVM::LLVMDialect>();
+  }
+
+  void runOnOperation() override {
+    auto isBf16 = [](Type type) { return getElementTypeOrSelf(type).isBF16(); };
+    if (!hasResultOf(getOperation(), isBf16))
+      return;
+    define("__truncsfbf2", Float32Type::get(&getContext()));
+    define("__truncdfbf2", Float64Type::get(&getContext()));
+  }
+
+  void define(StringRef name, Type source) {
+    ModuleOp module = getOperation();
+    if (module.lookupSymbol(name))
+      return;
+    auto b =
+        ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody());
+    auto function = func::FuncOp::create(
+        b, name, b.getFunctionType(source, b.getBF16Type()));
+    function->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
+                                          &getContext(), LLVM::Linkage::Weak));
+    b.setInsertionPointToStart(function.addEntryBlock());
+    // `arith-expand` rounds an f32 with integer ops.
+    Value value = function.getArgument(0);
+    if (!source.isF32())
+      value = arith::TruncFOp::create(b, b.getF32Type(), value);
+    value = arith::TruncFOp::create(b, b.getBF16Type(), value);
+    func::ReturnOp::create(b, value);
+  }
+};
 } // namespace
 
 void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
@@ -177,6 +219,7 @@ void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
   passes.addPass(createConvertMathToFuncs());
   // Only some processors can round to bf16, and those flush denormals.
   passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  passes.addPass(std::make_unique<DefineBf16Rounding>());
   arith::ArithExpandOpsPassOptions expand;
   expand.includeBf16 = true;
   passes.addPass(arith::createArithExpandOpsPass(expand));
