@@ -46,3 +46,31 @@ func.func @main(%size: index) -> tensor<?xf32> {
   %y = tensor.empty(%size) : tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+// -----
+
+func.func @main(%x: tensor<8xf32>, %value: f32, %before: index) -> tensor<9xf32> {
+  // expected-error @below {{the amount of padding is not static}}
+  %y = tensor.pad %x low[%before] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<8xf32> to tensor<9xf32>
+  return %y : tensor<9xf32>
+}
+
+// -----
+
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %false = arith.constant false
+  // expected-error @below {{the assertion 'sizes differ' always fails}}
+  cf.assert %false, "sizes differ"
+  return %x : tensor<8xf32>
+}
+
+// -----
+
+func.func @main(%x: tensor<8xui8>) -> tensor<8xui8> {
+  // expected-error @below {{'tosa.maximum' computes on signed integers only}}
+  %y = tosa.maximum %x, %x : (tensor<8xui8>, tensor<8xui8>) -> tensor<8xui8>
+  return %y : tensor<8xui8>
+}
