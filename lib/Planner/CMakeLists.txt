@@ -8,6 +8,7 @@ npu_add_library(Planner
   GroupSearch.cpp
   Layer.cpp
   LayerSearch.cpp
+  Layout.cpp
   LayoutSearch.cpp
   Placement.cpp
 

@@ -226,10 +226,10 @@ const GroupPlanner::Part &GroupPlanner::getPart(int index, uint32_t placement,
       --level;
     // Three accumulators let the matrix engine run on past a slow rescale.
     Staging staging{nest.getLetter(level),
-                    !level          ? 1
-                    : options.slots ? options.slots
-                    : isLocal       ? 3
-                                    : 2,
+                    !level                      ? 1
+                    : options.getSlots(operand) ? options.slots
+                    : isLocal                   ? 3
+                                                : 2,
                     level == int(numShared) &&
                         nest.findRollingDim(operand, level) >= 0};
     part.plan.stagings.push_back(nest.needsBuffer(i) ? staging : Staging());

@@ -13,6 +13,13 @@
 
 using namespace npu;
 
+int64_t LayerOperand::getSizeBytes() const {
+  int64_t bytes = elementBytes;
+  for (const OperandDim &dim : dims)
+    bytes *= dim.slide.extent;
+  return bytes;
+}
+
 bool LayerOperand::dependsOn(int loop) const {
   return std::any_of(dims.begin(), dims.end(), [&](const OperandDim &dim) {
     return dim.loop == loop || dim.kernelLoop == loop;

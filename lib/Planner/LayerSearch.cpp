@@ -60,14 +60,15 @@ void Stager::addOptions(const Nest &nest, int index, bool reloads) {
   bool isFixed = operand.kind == Kind::Local ||
                  (reloads && (inReduction || operand.kind == Kind::Output));
 
+  int64_t slots = options.getSlots(operand);
   int64_t bestScore = std::numeric_limits<int64_t>::max();
   for (int level = isFixed ? deepest : 0; level <= deepest; ++level) {
     if (!isFixed && level && !operand.dependsOn(nest.loops[level - 1]))
       continue;
     Staging staging{nest.getLetter(level),
-                    !level          ? 1
-                    : options.slots ? options.slots
-                                    : 2,
+                    !level  ? 1
+                    : slots ? slots
+                            : 2,
                     !reloads && nest.findRollingDim(operand, level) >= 0};
     StagingCost cost = getStagingCost(nest, index, staging, target);
     alternatives.emplace_back(index, cost);
@@ -77,7 +78,7 @@ void Stager::addOptions(const Nest &nest, int index, bool reloads) {
       bestScore = score;
       chosen[index] = cost;
     }
-    if (level && !options.slots) {
+    if (level && !slots) {
       cost.staging.slots = 1;
       BufferShape buffer(nest, operand, level, cost.staging, target);
       cost.sramBytes = buffer.sizeBytes;

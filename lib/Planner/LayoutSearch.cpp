@@ -15,7 +15,6 @@
 #include "npu/Planner/CostModel.h"
 
 #include <map>
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -23,127 +22,20 @@ using namespace npu;
 
 using Kind = LayerOperand::Kind;
 
-static DimOrder getIdentity(size_t rank) {
-  DimOrder order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-/// Returns the dimensions of `operand` in order of `getKey`, and else as they
-/// are.
-template <typename KeyFn>
-static DimOrder sortDims(const LayerOperand &operand, KeyFn getKey) {
-  DimOrder order = getIdentity(operand.dims.size());
-  std::sort(order.begin(), order.end(), [&](int lhs, int rhs) {
-    return std::pair(getKey(operand.dims[lhs]), lhs) <
-           std::pair(getKey(operand.dims[rhs]), rhs);
-  });
-  return order;
-}
-
-bool npu::hasLayout(const Layer &layer) {
-  const Stage &stage = layer.getMainStage();
-  return stage.isMatrix() && !stage.isMatmul &&
-         std::any_of(layer.loops.begin(), layer.loops.end(),
-                     [](LayerLoop loop) { return loop.isAxis(); });
-}
-
-/// Returns the order of an input or the output of a matrix stage in `layout`.
-static DimOrder getOrder(const Layer &layer, const LayerOperand &operand,
-                         Layout layout) {
-  if (layout == Layout::Declared)
-    return getIdentity(operand.dims.size());
-  const std::vector<int> &roles = layer.getMainStage().loops;
-  return sortDims(operand, [&](const OperandDim &dim) {
-    int role = std::find(roles.begin(), roles.end(), dim.loop) - roles.begin();
-    bool isAxis = layer.loops[dim.loop].isAxis();
-    int part = !isAxis && role < NPU_LOOP_G         ? 0
-               : isAxis == (layout == Layout::NHWC) ? 1
-                                                    : 2;
-    return std::pair(part, role);
-  });
-}
-
-Layout npu::getLayout(const Layer &layer) {
-  const Stage &stage = layer.getMainStage();
-  for (Layout layout : {Layout::NHWC, Layout::NCHW}) {
-    auto isIn = [&](int index) {
-      const LayerOperand &operand = layer.operands[index];
-      return getOrder(layer, operand, layout) ==
-             getIdentity(operand.dims.size());
-    };
-    if (hasLayout(layer) && isIn(stage.operands.front()) &&
-        isIn(stage.operands.back()))
-      return layout;
-  }
-  return Layout::Declared;
-}
-
-LayerLayout::LayerLayout(const Layer &layer, Layout layout,
-                         const std::vector<DimOrder> &tensorOrders) {
-  for (const LayerOperand &operand : layer.operands) {
-    DimOrder stored = getIdentity(operand.dims.size());
-    if (operand.isSlice()) {
-      const DimOrder &order = tensorOrders[operand.tensor];
-      if (!std::is_sorted(order.begin(), order.end()))
-        stored = sortDims(operand, [&](const OperandDim &dim) {
-          return std::find(order.begin(), order.end(), dim.tensorDim);
-        });
-    }
-    operands.push_back({stored, stored});
-  }
-
-  const Stage &stage = layer.getMainStage();
-  int output = stage.operands.back();
-  if (stage.isMatrix()) {
-    int init = stage.operands[stage.numInputs - 1];
-    bool startsFromTile = stage.matrix->init.type != NPU_TYPE_NONE &&
-                          layer.operands[init].dims.size() > 1;
-    for (int index :
-         {stage.operands.front(), startsFromTile ? init : output, output}) {
-      const LayerOperand &operand = layer.operands[index];
-      operands[index].needed = getOrder(layer, operand, layout);
-      if (operand.kind == Kind::Local || operand.isConstant)
-        operands[index].stored = operands[index].needed;
-    }
-  }
-
-  // The constants of a map lie as its output does.
-  for (const Stage &map : layer.stages) {
-    const DimOrder &order = operands[map.operands.back()].stored;
-    const std::vector<OperandDim> &dims =
-        layer.operands[map.operands.back()].dims;
-    for (int index : map.operands) {
-      const LayerOperand &operand = layer.operands[index];
-      if (map.isMatrix() || !operand.isConstant || operand.dims.empty() ||
-          operand.dims.front().loop == kNoLoop)
-        continue;
-      operands[index].stored = operands[index].needed =
-          sortDims(operand, [&](const OperandDim &dim) {
-            return std::find_if(order.begin(), order.end(), [&](int i) {
-              return dims[i].loop == dim.loop;
-            });
-          });
-    }
-  }
-}
+namespace {
+/// Where the tensors between layers are assumed to be.
+enum class Traffic { OnChip, ThroughDram };
+} // namespace
 
 //===----------------------------------------------------------------------===//
 // Costs
 //===----------------------------------------------------------------------===//
 
-static int64_t getSizeBytes(const LayerOperand &operand) {
-  int64_t bytes = operand.elementBytes;
-  for (const OperandDim &dim : operand.dims)
-    bytes *= dim.slide.extent;
-  return bytes;
-}
-
 /// The vector engine's time to write `operand` in `order` from another.
 static int64_t getGatherCycles(const LayerOperand &operand,
                                const DimOrder &order, const Target &target) {
   int64_t inner = operand.dims[order.back()].slide.extent;
-  return getSizeBytes(operand) / operand.elementBytes / inner *
+  return operand.getSizeBytes() / operand.elementBytes / inner *
          ceilDiv(inner, target.lanes) * target.gather_factor;
 }
 
@@ -151,7 +43,7 @@ static int64_t getGatherCycles(const LayerOperand &operand,
 static int64_t getConversionCycles(const LayerOperand &operand,
                                    const DimOrder &order, Traffic traffic,
                                    const Target &target) {
-  int64_t dmaCycles = 2 * getSizeBytes(operand) / target.dram_bytes_per_cycle;
+  int64_t dmaCycles = 2 * operand.getSizeBytes() / target.dram_bytes_per_cycle;
   return target.submit_cycles +
          std::max(getGatherCycles(operand, order, target),
                   traffic == Traffic::OnChip ? 0 : dmaCycles);
@@ -166,7 +58,7 @@ static int64_t getLayerCycles(Layer layer, const LayerLayout &layout,
     const auto &[stored, needed] = layout.operands[i];
     if (operand.kind != Kind::Local &&
         (operand.isConstant || traffic == Traffic::ThroughDram))
-      dramBytes += getSizeBytes(operand);
+      dramBytes += operand.getSizeBytes();
     if (operand.kind == Kind::Output && stored != needed)
       gatherCycles += getGatherCycles(operand, stored, target);
     std::vector<OperandDim> dims(needed.size());
@@ -215,8 +107,8 @@ static int64_t getCycles(const Layer &layer, const LayerLayout &layout,
     const LayerOperand &operand = layer.operands[i];
     const auto &[stored, needed] = layout.operands[i];
     if (operand.kind == Kind::Input && stored != needed &&
-        made.emplace(operand.tensor, operand.offsetBytes, getSizeBytes(operand),
-                     needed)
+        made.emplace(operand.tensor, operand.offsetBytes,
+                     operand.getSizeBytes(), needed)
             .second)
       ownCycles += getConversionCycles(operand, needed, traffic, target);
   }
@@ -224,17 +116,16 @@ static int64_t getCycles(const Layer &layer, const LayerLayout &layout,
 }
 
 int64_t npu::estimateCycles(const Layer &layer, Layout layout,
-                            const LayoutChoice &choice, Traffic traffic,
-                            const Target &target) {
+                            const LayoutChoice &choice, const Target &target) {
   std::set<Conversion> made;
   LayerLayout resolved(layer, layout, choice.orders);
   return getCycles(layer, resolved,
-                   getLayerCycles(layer, resolved, traffic, target), made,
-                   traffic, target);
+                   getLayerCycles(layer, resolved, Traffic::OnChip, target),
+                   made, Traffic::OnChip, target);
 }
 
-int64_t npu::estimateCycles(const Graph &graph, const LayoutChoice &choice,
-                            Traffic traffic, const Target &target) {
+static int64_t getCycles(const Graph &graph, const LayoutChoice &choice,
+                         Traffic traffic, const Target &target) {
   std::set<Conversion> made;
   int64_t cycles = 0;
   for (size_t i = 0; i < graph.layers.size(); ++i) {
@@ -442,8 +333,38 @@ LayoutChoice LayoutSolver::solve(std::optional<Layout> forced) {
   return choice;
 }
 
-LayoutChoice npu::chooseLayouts(const Graph &graph,
-                                std::optional<Layout> forced, Traffic traffic,
-                                const Target &target) {
-  return LayoutSolver(graph, traffic, target).solve(forced);
+std::vector<LayoutChoice> npu::getLayoutCandidates(const Graph &graph,
+                                                   std::optional<Layout> forced,
+                                                   bool fuses,
+                                                   const Target &target) {
+  Traffic traffic = fuses ? Traffic::OnChip : Traffic::ThroughDram;
+  std::vector<LayoutChoice> candidates = {
+      LayoutSolver(graph, traffic, target).solve(forced)};
+  auto add = [&](LayoutChoice choice) {
+    if (!std::count(candidates.begin(), candidates.end(), choice))
+      candidates.push_back(std::move(choice));
+  };
+  // Planning a few layers again costs next to nothing.
+  constexpr size_t kFewLayers = 16;
+  bool isSmall = graph.layers.size() <= kFewLayers;
+  if (isSmall)
+    add(LayoutSolver(graph, Traffic::ThroughDram, target).solve(forced));
+  if (forced)
+    return candidates;
+
+  int64_t bestCycles = getCycles(graph, candidates.front(), traffic, target);
+  int64_t dramCycles =
+      getCycles(graph, candidates.front(), Traffic::ThroughDram, target);
+  for (Layout layout : {Layout::NHWC, Layout::NCHW}) {
+    LayoutChoice uniform = LayoutSolver(graph, traffic, target).solve(layout);
+    int64_t cycles = getCycles(graph, uniform, traffic, target);
+    // A mixture that promises under 2% is not worth its conversions.
+    if (!isSmall && 50 * cycles <= 51 * bestCycles)
+      candidates.front() = std::move(uniform);
+    else if (isSmall || 10 * cycles <= 11 * bestCycles ||
+             getCycles(graph, uniform, Traffic::ThroughDram, target) <
+                 dramCycles)
+      add(std::move(uniform));
+  }
+  return candidates;
 }

@@ -54,6 +54,8 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
       model.sramBytes += llvm::alignTo(getSpanBytes(type),
                                        getTarget(function).getSramAlignBytes());
   }
+  std::vector<int64_t> writtenBytes(model.roots.size());
+  std::vector<bool> isWrittenWhole(model.roots.size());
   for (auto [index, layer] : llvm::enumerate(model.graph.layers)) {
     for (const LayerOperand &operand : layer.operands) {
       if (operand.kind == LayerOperand::Kind::Local)
@@ -64,13 +66,23 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
                                     : tensor.writers;
       if (users.empty() || users.back() != int(index))
         users.push_back(index);
+      if (operand.kind == LayerOperand::Kind::Output) {
+        writtenBytes[operand.tensor] += operand.getSizeBytes();
+        isWrittenWhole[operand.tensor] =
+            isWrittenWhole[operand.tensor] ||
+            operand.getSizeBytes() == tensor.getSizeBytes();
+      }
     }
   }
-  // The planner takes each tensor to be complete before it is first read.
-  for (GraphTensor &tensor : model.graph.tensors) {
+  // The planner takes each tensor to be complete before it is first read. One
+  // with parts that nothing writes stays in DRAM, where reading those is no
+  // fault.
+  for (auto [index, tensor] : llvm::enumerate(model.graph.tensors)) {
     bool isReadEarly = !tensor.writers.empty() && !tensor.readers.empty() &&
                        tensor.readers.front() <= tensor.writers.back();
-    tensor.isFree &= !tensor.writers.empty() && !isReadEarly;
+    tensor.isFree &=
+        !isReadEarly && !tensor.writers.empty() &&
+        (isWrittenWhole[index] || writtenBytes[index] == tensor.getSizeBytes());
     if (isReadEarly)
       model.graph.followsHost.assign(model.graph.layers.size(), true);
   }

@@ -194,27 +194,12 @@ static int64_t planChoice(func::FuncOp function, const LayoutChoice &choice,
   return fits ? plan.getCycles() : std::numeric_limits<int64_t>::max();
 }
 
-/// The estimates that layouts are solved on know nothing of tiles. Where they
-/// leave it open, the planner itself compares the candidates.
+/// Where the estimates leave it open, the planner compares the candidates.
 static LayoutChoice choose(func::FuncOp function, const Graph &graph,
                            std::optional<Layout> forced,
                            const PlanOptions &options, const Target &target) {
-  SmallVector<LayoutChoice> candidates = {chooseLayouts(graph, forced, Traffic::ThroughDram, target)};
-  int64_t throughDram = estimateCycles(graph, candidates.front(), Traffic::ThroughDram, target);
-  int64_t onChip = estimateCycles(graph, candidates.front(), Traffic::OnChip, target);
-  auto consider = [&](std::optional<Layout> layout) {
-    // Planning a few layers again costs next to nothing.
-    constexpr size_t kFewLayers = 12;
-    LayoutChoice choice = chooseLayouts(graph, layout, Traffic::OnChip, target);
-    if (!llvm::is_contained(candidates, choice) &&
-        (graph.layers.size() <= kFewLayers || 50 * estimateCycles(graph, choice, Traffic::OnChip, target) < 49 * onChip ||
-         (layout != forced && 10 * estimateCycles(graph, choice, Traffic::ThroughDram, target) < 11 * throughDram)))
-      candidates.push_back(std::move(choice));
-  };
-  consider(forced);
-  if (!forced)
-    llvm::for_each(std::array{Layout::NHWC, Layout::NCHW}, consider);
-
+  std::vector<LayoutChoice> candidates =
+      getLayoutCandidates(graph, forced, options.fuse, target);
   // A copy outside the module could not find its kernels.
   if (candidates.size() == 1 || function
                                     .walk([](VectorOpInterface op) {
@@ -241,10 +226,8 @@ static void explain(const LayerModel &model, Layout chosen,
            : named == Layout::NCHW ? "NCHW"
                                    : "its own layout";
   };
-  int64_t cycles =
-      estimateCycles(model.layer, chosen, choice, Traffic::OnChip, target);
-  int64_t otherCycles =
-      estimateCycles(model.layer, other, choice, Traffic::OnChip, target);
+  int64_t cycles = estimateCycles(model.layer, chosen, choice, target);
+  int64_t otherCycles = estimateCycles(model.layer, other, choice, target);
   InFlightDiagnostic remark = emitRemark(model.op.getLoc())
                               << "'" << model.op.getName() << "' computes in "
                               << getName(layout) << ": about " << cycles
@@ -253,7 +236,7 @@ static void explain(const LayerModel &model, Layout chosen,
   if (isForced)
     remark << "; the 'layout' option chose it";
   else if (otherCycles < cycles)
-    remark << ", which would cost the whole graph more in transfers";
+    remark << ", which would not make the whole graph faster";
 }
 
 LogicalResult npu::selectLayouts(func::FuncOp function,

@@ -54,6 +54,7 @@ struct LayerOperand {
     Local ///< Passed from one stage to the next.
   };
 
+  int64_t getSizeBytes() const;
   bool dependsOn(int loop) const;
   /// Returns true if each of its dimensions is a part of one of its tensor.
   bool isSlice() const;

@@ -22,6 +22,11 @@ struct FixedTile {
 /// The choices that the user takes from the planner.
 struct PlanOptions {
   bool isSerial() const { return slots == 1; }
+  /// Returns the slots that `operand` must have, or 0. An accumulator is not
+  /// streamed, but nothing can use a second one in a serial schedule.
+  int64_t getSlots(const LayerOperand &operand) const {
+    return operand.kind != LayerOperand::Kind::Local || isSerial() ? slots : 0;
+  }
 
   std::optional<FixedTile> tile;
   /// Of every streamed buffer, or 0.
