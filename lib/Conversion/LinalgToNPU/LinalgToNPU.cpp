@@ -160,7 +160,9 @@ LogicalResult Converter::convertLinalg(linalg::LinalgOp op) {
     head.vector = std::move(*match);
   }
 
-  if ((!head.vector || head.vector->accumulates) && (head.use = findTail(op)))
+  if (!head.vector || head.vector->accumulates)
+    head.use = findTail(op);
+  if (head.use)
     heads[head.use->getOwner()] = std::move(head);
   else
     emitLayer(head, nullptr);
