@@ -38,6 +38,7 @@ config.substitutions += [
     ("%python", python),
     ("%examples", f'"{root / "examples"}"'),
     ("%models", f'"{models}"'),
+    ("%tblgen", f'"{Path(config.llvm_tools_dir) / "mlir-tblgen"}"'),
     ("%root", f'"{root}"'),
     # Each script in Tools says what it does: %check_run is Tools/check_run.py.
     *((f"%{tool.stem}\\b", f'{python} "{tool}"') for tool in (tests / "Tools").glob("*.py")),

@@ -222,9 +222,7 @@ LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
     std::array<char, NPU_NUM_LOOPS> loopLetters = *matrix.getLoopLetters();
     for (char letter : loopLetters)
       stage.loops.push_back(layer.findLoop(letter));
-    if (layer.operands[stage.operands.front()].kind !=
-        LayerOperand::Kind::Input)
-      return command->emitOpError("must take its input from outside its layer");
+
   } else {
     auto vector = cast<VectorOpInterface>(*command);
     std::string loopLetters = vector.getLoopLetters();

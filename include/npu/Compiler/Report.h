@@ -17,7 +17,8 @@ namespace npu {
 struct LayerReport {
   /// The fraction of the matrix engine's multipliers that are busy.
   double getUtilization() const {
-    return cycles ? std::min(counters.idealMatrixCycles / cycles, 1.0) : 0;
+    return counters.idealMatrixCycles /
+           std::max({cycles, counters.matrixCycles, int64_t{1}});
   }
   /// The MACs for each element that is loaded.
   double getReuse() const {
