@@ -301,7 +301,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   int64_t tiles = nest.countSteps(nest.parallelDepth),
           steps = nest.countSteps(nest.depth);
   bool enginesAlternate = false;
-  int64_t chains = 1, loadSteps = 1, storeCycles = 0;
+  int64_t chains = 1, loadSteps = 1, storeCycles = 0, vectorStalls = 0;
   for (size_t i = 0; i < layer.operands.size(); ++i) {
     const StagingCost &staging = stagings[i];
     if (!staging.transfers)
@@ -332,16 +332,19 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     bool onMatrix = hasMatrix &&
                     (holdsSums || std::count(used.begin(), used.end(), int(i)));
     enginesAlternate |= holdsSums && staging.transfers == tiles;
-    // The transfer may have to wait for others. The accumulators let the matrix
-    // engine run on for about one more tile.
+    // The transfer may have to wait for others.
     int64_t stallCycles = (staging.dmaCycles - oneCycles) * 5 / 4;
-    int64_t slackCycles =
-        onMatrix ? 0 : (staging.transfers - 1) * compute.matrixCycles / tiles;
-    matrixPath +=
-        hasMatrix ? std::max<int64_t>(stallCycles - slackCycles, 0) : 0;
+    matrixPath += onMatrix ? stallCycles : 0;
+    vectorStalls = std::max(vectorStalls, onMatrix ? 0 : staging.transfers - 1);
     vectorPath += onMatrix ? 0 : stallCycles;
   }
 
+  // At a stall of the vector engine, the matrix engine runs on for one tile.
+  if (hasMatrix)
+    matrixPath +=
+        std::max<int64_t>(vectorPath - compute.vectorCycles -
+                              vectorStalls * compute.matrixCycles / tiles,
+                          0);
   if (isSerial)
     cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
   else if (enginesAlternate)

@@ -40,7 +40,7 @@ public:
   std::vector<Piece> run();
 
 private:
-  /// A time or a priority, and a command; the least comes first.
+  /// A time, and a command; the least comes first.
   using Entry = std::pair<int64_t, uint32_t>;
   using Heap = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
 
@@ -59,7 +59,7 @@ private:
     /// Commands whose predecessors have all started, by when they will be
     /// ready.
     Heap waiting;
-    /// Commands that are ready, by priority.
+    /// Commands that are ready, by deadline.
     Heap ready;
   };
 
@@ -70,8 +70,7 @@ private:
   const std::vector<CommandNode> &nodes;
   ArrayRef<int64_t> quanta;
   std::vector<SmallVector<uint32_t, 2>> successors;
-  /// The cycles from its start to the end of the stretch, negated.
-  std::vector<int64_t> priorities;
+  std::vector<int64_t> deadlines;
   std::array<Engine, 3> engines;
 };
 } // namespace
@@ -79,21 +78,22 @@ private:
 ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes,
                              ArrayRef<int64_t> quanta)
     : nodes(nodes), quanta(quanta), successors(nodes.size()),
-      priorities(nodes.size()) {
+      deadlines(nodes.size()) {
   for (auto [index, node] : llvm::enumerate(nodes))
     for (uint32_t predecessor : node.predecessors)
       successors[predecessor].push_back(index);
 
-  // The longest path to the end, if all queues but that of the loads kept their
-  // order: the latest that a command could start.
+  // The latest that each command could end and start, counted back from the
+  // end, if all queues but that of the loads kept their order.
   std::array<int64_t, NPU_NUM_QUEUES> next{};
   for (size_t index = nodes.size(); index-- > 0;) {
-    int64_t latestEnd =
+    int64_t &deadline = deadlines[index];
+    deadline =
         nodes[index].queue == NPU_QUEUE_LOAD ? 0 : next[nodes[index].queue];
     for (uint32_t successor : successors[index])
-      latestEnd = std::min(latestEnd, priorities[successor]);
-    next[nodes[index].queue] = priorities[index] =
-        latestEnd - nodes[index].cycles;
+      deadline =
+          std::min(deadline, deadlines[successor] - nodes[successor].cycles);
+    next[nodes[index].queue] = deadline - nodes[index].cycles;
   }
 }
 
@@ -114,7 +114,7 @@ std::vector<Piece> ListScheduler::run() {
     int64_t now = engine.getNextStart();
     for (; !engine.waiting.empty() && engine.waiting.top().first <= now;
          engine.waiting.pop())
-      engine.ready.emplace(priorities[engine.waiting.top().second],
+      engine.ready.emplace(deadlines[engine.waiting.top().second],
                            engine.waiting.top().second);
     uint32_t command = engine.ready.top().second;
     if (!engine.lastPiece || pieces[*engine.lastPiece].command != command) {
