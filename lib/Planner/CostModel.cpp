@@ -271,7 +271,7 @@ LayerCost &LayerCost::operator+=(const LayerCost &other) {
   return *this;
 }
 
-void LayerCost::finish(int64_t lastStepCycles, int64_t chains, bool isSerial,
+void LayerCost::finish(int64_t idleDmaCycles, int64_t chains, bool isSerial,
                        const Target &target) {
   chains = std::max(chains, 2 * descriptors / (target.descriptor_slots + 1));
   controlCycles =
@@ -279,11 +279,10 @@ void LayerCost::finish(int64_t lastStepCycles, int64_t chains, bool isSerial,
   // With one slot, nothing can be submitted while a descriptor runs.
   if (target.descriptor_slots == 1)
     controlCycles += dmaCycles;
-  // The DMA engine has nothing left to load during the last step.
   int64_t busyCycles = isSerial
                            ? computeCycles + dmaCycles
                            : std::max(fillCycles + computeCycles + drainCycles,
-                                      dmaCycles + lastStepCycles);
+                                      dmaCycles + idleDmaCycles);
   cycles = target.submit_cycles + std::max(busyCycles, controlCycles);
 }
 
@@ -301,7 +300,8 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   int64_t tiles = nest.countSteps(nest.parallelDepth),
           steps = nest.countSteps(nest.depth);
   bool enginesAlternate = false;
-  int64_t chains = 1, loadSteps = 1, storeCycles = 0, vectorStalls = 0;
+  int64_t chains = 1, loadSteps = 1, storeCycles = 0, vectorStalls = 0,
+          blockedDmaCycles = 0;
   for (size_t i = 0; i < layer.operands.size(); ++i) {
     const StagingCost &staging = stagings[i];
     if (!staging.transfers)
@@ -335,6 +335,7 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
     // The transfer may have to wait for others.
     int64_t stallCycles = (staging.dmaCycles - oneCycles) * 5 / 4;
     matrixPath += onMatrix ? stallCycles : 0;
+    blockedDmaCycles += staging.dmaCycles - oneCycles;
     vectorStalls = std::max(vectorStalls, onMatrix ? 0 : staging.transfers - 1);
     vectorPath += onMatrix ? 0 : stallCycles;
   }
@@ -356,9 +357,15 @@ LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
   // After the last load, the DMA engine has only stores to do.
   int64_t lastCycles = compute.matrixCycles / loadSteps +
                        compute.vectorCycles / (hasMatrix ? tiles : loadSteps);
-  cost.finish(std::max(lastCycles - storeCycles / loadSteps,
-                       compute.matrixCycles / steps),
-              chains, isSerial, target);
+  // It also idles while the engines use a single slot, unless it has other
+  // work.
+  double blockedShare =
+      double(blockedDmaCycles) / std::max<int64_t>(cost.dmaCycles, 1);
+  int64_t idleCycles = std::max(lastCycles - storeCycles / loadSteps,
+                                compute.matrixCycles / steps) +
+                       int64_t(blockedShare * std::max(compute.matrixCycles,
+                                                       compute.vectorCycles));
+  cost.finish(idleCycles, chains, isSerial, target);
   return cost;
 }
 

@@ -154,7 +154,9 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
   int64_t numSteps = std::accumulate(steps.begin(), steps.end(), int64_t{1},
                                      std::multiplies<>());
   std::vector<const Part *> parts(context.size());
-  // The largest accumulators that fit make the fewest commands.
+  // Large accumulators make few commands, and small ones short stalls. Go down
+  // from the largest that fit for as long as that helps.
+  std::optional<int64_t> lastScore;
   for (int64_t rows : {256, 128, 64, 32}) {
     LayerCost cost = ringCost;
     int64_t accumulatorBytes = 0, matrixPath = 0;
@@ -196,9 +198,11 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
     cost.finish(cost.computeCycles / numSteps, numSteps, isSerial, target);
     if (!best || cost.getScore() < best->cost.getScore())
       record(parts, cost);
-    return true;
+    if (cost.getScore() >= lastScore.value_or(INT64_MAX))
+      break;
+    lastScore = cost.getScore();
   }
-  return false;
+  return lastScore.has_value();
 }
 
 void GroupPlanner::Search::searchSteps(size_t level, int loop) {

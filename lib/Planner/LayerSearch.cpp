@@ -351,9 +351,9 @@ PlannedLayer npu::planLayer(const Layer &layer, int64_t budgetBytes,
   if (options.tile && stage.isConvolution)
     return planFixedTile(layer, *options.tile, stager);
 
-  std::vector<std::vector<int64_t>> sizes;
-  for (size_t loop = 0; loop < layer.loops.size(); ++loop)
-    sizes.push_back(getTileSizes(layer, loop, target));
+  std::vector<std::vector<int64_t>> sizes(layer.loops.size());
+  for (size_t loop = 0; loop < sizes.size(); ++loop)
+    sizes[loop] = getTileSizes(layer, loop, target);
 
   // Kernels stay whole unless they alone take much of SRAM.
   if (stage.isMatrix()) {

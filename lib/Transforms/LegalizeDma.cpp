@@ -66,10 +66,8 @@ LogicalResult npu::legalizeDma(func::FuncOp function, bool copiesOnly) {
     if (!isa<CopyOp>(op) && (copiesOnly || !isa<DmaOpInterface>(*op)))
       return success();
     transfers.push_back(op);
-    Transfer transfer = RootedTransfer(op).transfer;
-    if (transfer.numLevels == 1 ||
-        (expected += estimateCost(transfer, target).descriptors) <=
-            kMaxCommands)
+    expected += estimateCost(RootedTransfer(op).transfer, target).descriptors;
+    if (expected <= kMaxCommands)
       return success();
     return emitError(op.getLoc())
            << "the target's limits on descriptors take the program past the "

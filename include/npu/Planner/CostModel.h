@@ -34,8 +34,10 @@ struct LayerCost {
   int64_t getScore() const;
   /// Adds the work and the buffers of a layer that runs alongside.
   LayerCost &operator+=(const LayerCost &other);
-  /// Sets `controlCycles` and `cycles`, given the chains that the slots force.
-  void finish(int64_t lastStepCycles, int64_t chains, bool isSerial,
+  /// Sets `controlCycles` and `cycles`, given the time for which the DMA engine
+  /// must
+  /// idle and the chains that the slots force.
+  void finish(int64_t idleDmaCycles, int64_t chains, bool isSerial,
               const Target &target);
 
   /// From the first submit to the end of the last command, on an idle machine.
