@@ -77,9 +77,11 @@ LogicalResult Model::load(bool computesValues) {
 
   bool hasHostOps = llvm::any_of(
       layers, [](LayerInfoAttr layer) { return layer.getEngine() == "host"; });
-  if (failed(runPasses(
-          *module, [](OpPassManager &passes) { addLLVMLowering(passes); })) ||
-      !(engine = compileForHost(*module, /*optimize=*/hasHostOps)))
+  if (failed(runPasses(*module,
+                       [](OpPassManager &passes) { addLLVMLowering(passes); })))
+    return failure();
+  engine = compileForHost(*module, /*optimize=*/hasHostOps);
+  if (!engine)
     return failure();
   if (llvm::Error error = engine->lookupPacked(name).moveInto(entry))
     return emitError(loc) << "cannot link the program: "

@@ -100,8 +100,9 @@ llvm::Error npu::compare(const Tensor &actual, const Tensor &expected,
     if (!isReal)
       return actual.getInteger(i) != expected.getInteger(i);
     double lhs = actual.getReal(i), rhs = expected.getReal(i);
-    return !(lhs == rhs || (std::isnan(lhs) && std::isnan(rhs)) ||
-             std::abs(lhs - rhs) <= tolerance * largest);
+    if (std::isnan(lhs) || std::isnan(rhs))
+      return std::isnan(lhs) != std::isnan(rhs);
+    return lhs != rhs && std::abs(lhs - rhs) > tolerance * largest;
   };
   auto indices = llvm::seq<int64_t>(count);
   auto first = llvm::find_if(indices, differs);

@@ -68,27 +68,6 @@ bool StridedRegion::overlapsItself() const {
          }) != runs.end();
 }
 
-int64_t npu::getSizeBytes(npu_type type) {
-  switch (type) {
-  case NPU_TYPE_NONE:
-    return 0;
-  case NPU_TYPE_I8:
-  case NPU_TYPE_U8:
-    return 1;
-  case NPU_TYPE_I16:
-  case NPU_TYPE_U16:
-  case NPU_TYPE_F16:
-  case NPU_TYPE_BF16:
-    return 2;
-  case NPU_TYPE_I32:
-  case NPU_TYPE_F32:
-    return 4;
-  case NPU_TYPE_I64:
-    return 8;
-  }
-  return 0;
-}
-
 void npu::appendAccesses(const npu_descriptor &descriptor,
                          std::vector<Access> &accesses) {
   bool isLoad = descriptor.queue == NPU_QUEUE_LOAD;

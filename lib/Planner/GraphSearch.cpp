@@ -29,6 +29,13 @@ int64_t GraphPlan::getCycles() const {
   return cycles;
 }
 
+int64_t GraphPlan::countCommands() const {
+  int64_t commands = 0;
+  for (const PlannedGroup &group : groups)
+    commands += group.cost.countCommands();
+  return commands;
+}
+
 namespace {
 /// The best way found to reach a cut with some tensors in SRAM.
 struct Path {
@@ -282,7 +289,7 @@ void GraphPlanner::predict(GraphPlan &plan,
     PlannedGroup &group = plan.groups[i];
     const LayerCost &cost = group.cost;
     group.predictedCycles = cost.cycles;
-    if (!i || graph.followsHost[group.first])
+    if (!i || graph.followsBarrier[group.first])
       spareCycles = 0;
     else if (options.isSerial())
       group.predictedCycles -= target.submit_cycles;

@@ -144,7 +144,8 @@ void GroupPlanner::deepen(PlannedGroup &group,
 
 bool GroupPlanner::mayExtendBack(int first, int end) const {
   constexpr int kMaxLayers = 16;
-  if (!options.fuse || end - first > kMaxLayers || graph.followsHost[first + 1])
+  if (!options.fuse || end - first > kMaxLayers ||
+      graph.followsBarrier[first + 1])
     return false;
   // Each layer feeds a later one, and what it writes is its alone.
   bool feeds = false;

@@ -333,38 +333,50 @@ LayoutChoice LayoutSolver::solve(std::optional<Layout> forced) {
   return choice;
 }
 
+/// Returns true if SRAM is too small for a few rows of some tensor, so that
+/// layers will often pass their results through DRAM.
+static bool isShortOfSram(const Graph &graph, const Target &target) {
+  return std::any_of(graph.tensors.begin(), graph.tensors.end(),
+                     [&](const GraphTensor &tensor) {
+                       return tensor.isFree && !tensor.shape.empty() &&
+                              tensor.getSizeBytes() >
+                                  target.getUsableSramBytes() &&
+                              8 * tensor.getSizeBytes() / tensor.shape.front() >
+                                  target.getUsableSramBytes();
+                     });
+}
+
 std::vector<LayoutChoice> npu::getLayoutCandidates(const Graph &graph,
                                                    std::optional<Layout> forced,
                                                    bool fuses,
                                                    const Target &target) {
-  Traffic traffic = fuses ? Traffic::OnChip : Traffic::ThroughDram;
-  std::vector<LayoutChoice> candidates = {
-      LayoutSolver(graph, traffic, target).solve(forced)};
+  // Planning a few layers again costs next to nothing.
+  constexpr size_t kFewLayers = 32;
+  bool isSmall = graph.layers.size() <= kFewLayers;
+  std::vector<LayoutChoice> candidates;
   auto add = [&](LayoutChoice choice) {
     if (!std::count(candidates.begin(), candidates.end(), choice))
       candidates.push_back(std::move(choice));
   };
-  // Planning a few layers again costs next to nothing.
-  constexpr size_t kFewLayers = 16;
-  bool isSmall = graph.layers.size() <= kFewLayers;
-  if (isSmall)
-    add(LayoutSolver(graph, Traffic::ThroughDram, target).solve(forced));
-  if (forced)
-    return candidates;
-
-  int64_t bestCycles = getCycles(graph, candidates.front(), traffic, target);
-  int64_t dramCycles =
-      getCycles(graph, candidates.front(), Traffic::ThroughDram, target);
-  for (Layout layout : {Layout::NHWC, Layout::NCHW}) {
-    LayoutChoice uniform = LayoutSolver(graph, traffic, target).solve(layout);
-    int64_t cycles = getCycles(graph, uniform, traffic, target);
-    // A mixture that promises under 2% is not worth its conversions.
-    if (!isSmall && 50 * cycles <= 51 * bestCycles)
-      candidates.front() = std::move(uniform);
-    else if (isSmall || 10 * cycles <= 11 * bestCycles ||
-             getCycles(graph, uniform, Traffic::ThroughDram, target) <
-                 dramCycles)
-      add(std::move(uniform));
+  for (Traffic traffic : {Traffic::OnChip, Traffic::ThroughDram}) {
+    if (traffic == Traffic::OnChip
+            ? !fuses
+            : fuses && !isSmall && !isShortOfSram(graph, target))
+      continue;
+    LayoutChoice best = LayoutSolver(graph, traffic, target).solve(forced);
+    int64_t bestCycles = getCycles(graph, best, traffic, target);
+    for (Layout layout : {Layout::NHWC, Layout::NCHW}) {
+      if (forced)
+        break;
+      LayoutChoice uniform = LayoutSolver(graph, traffic, target).solve(layout);
+      int64_t cycles = getCycles(graph, uniform, traffic, target);
+      // A mixture that promises under 2% is not worth its conversions.
+      if (!isSmall && 50 * cycles <= 51 * bestCycles)
+        best = std::move(uniform);
+      else if (isSmall || 10 * cycles <= 11 * bestCycles)
+        add(std::move(uniform));
+    }
+    add(std::move(best));
   }
   return candidates;
 }

@@ -51,13 +51,22 @@ std::vector<std::pair<int64_t, int64_t>> Placement::getPlaces(Buffer &buffer) {
   std::vector<std::pair<int64_t, int64_t>> places;
   for (int64_t address : addresses) {
     buffer.address = address;
-    int64_t spareBytes = capacityBytes;
-    for (size_t group = buffer.first; group <= buffer.last; ++group) {
-      int64_t gapBytes = getGapBytes(group);
-      spareBytes =
-          std::min(spareBytes, gapBytes < 0 ? -2 * capacityBytes
-                                            : gapBytes - neededBytes[group]);
+    auto overlaps = [&](size_t index) {
+      const Buffer &other = buffers[index];
+      return &other != &buffer && other.address >= 0 &&
+             other.address < address + buffer.sizeBytes &&
+             address < other.address + other.sizeBytes;
+    };
+    // All that is placed starts no later, so a place that is free now stays so.
+    if (std::any_of(inUse[buffer.first].begin(), inUse[buffer.first].end(),
+                    overlaps)) {
+      places.emplace_back(-2 * capacityBytes, address);
+      continue;
     }
+    int64_t spareBytes = capacityBytes;
+    for (size_t group = buffer.first; group <= buffer.last; ++group)
+      spareBytes =
+          std::min(spareBytes, getGapBytes(group) - neededBytes[group]);
     places.emplace_back(spareBytes, address);
   }
   buffer.address = -1;

@@ -161,19 +161,18 @@ Checker::Result Checker::record(const Access &access, npu_queue queue,
   uint32_t self = queues[queue].size();
   uint32_t source = queues[queue].back().source;
 
-  // Makes a stretch start at `address`, searching on from `from`.
+  // Makes a stretch start at `address`, which is often a little after `from`.
   auto splitAt = [&](int64_t address, History::iterator from) {
-    if (from->first != address) {
-      auto next = std::next(from);
-      bool isNear = from->first < address &&
-                    (next == history.end() || next->first >= address);
-      if (!isNear)
-        next = history.lower_bound(address);
-      if (next != history.end() && next->first == address)
-        return next;
-      return history.emplace_hint(next, address, std::prev(next)->second);
-    }
-    return from;
+    auto next = from;
+    for (int step = 0;
+         step < 8 && next != history.end() && next->first < address; ++step)
+      ++next;
+    if (from->first > address ||
+        (next != history.end() && next->first < address))
+      next = history.lower_bound(address);
+    if (next != history.end() && next->first == address)
+      return next;
+    return history.emplace_hint(next, address, std::prev(next)->second);
   };
 
   Result fault;

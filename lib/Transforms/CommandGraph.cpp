@@ -46,17 +46,28 @@ private:
   };
   using Segments = std::map<int64_t, Segment>;
 
-  /// Makes a segment start at `address`.
-  static Segments::iterator cut(Segments &segments, int64_t address);
+  /// Makes a segment start at `address`, which is often a little after `near`.
+  static Segments::iterator cut(Segments &segments, int64_t address,
+                                Segments::iterator near);
 
   std::map<int64_t, Segments> memories;
   std::vector<Read> reads;
+  /// For each command, the last that was found to follow it.
+  std::vector<uint32_t> followers;
 };
 } // namespace
 
-ConflictFinder::Segments::iterator ConflictFinder::cut(Segments &segments,
-                                                       int64_t address) {
-  auto next = segments.lower_bound(address);
+ConflictFinder::Segments::iterator
+ConflictFinder::cut(Segments &segments, int64_t address,
+                    Segments::iterator near) {
+  constexpr int kMaxSteps = 8;
+  auto next = near;
+  for (int step = 0;
+       step < kMaxSteps && next != segments.end() && next->first < address;
+       ++step)
+    ++next;
+  if (next == near || (next != segments.end() && next->first < address))
+    next = segments.lower_bound(address);
   if (next != segments.end() && next->first == address)
     return next;
   return segments.emplace_hint(
@@ -66,17 +77,20 @@ ConflictFinder::Segments::iterator ConflictFinder::cut(Segments &segments,
 
 void ConflictFinder::add(uint32_t command, ArrayRef<Access> accesses,
                          SmallVectorImpl<uint32_t> &predecessors) {
+  followers.push_back(kNone);
   auto follow = [&](uint32_t other) {
     if (other != kNone && other != command &&
-        (predecessors.empty() || predecessors.back() != other))
+        std::exchange(followers[other], command) != command)
       predecessors.push_back(other);
   };
   for (const Access &access : accesses) {
     if (access.memory == NPU_BUFFER_CONSTANTS)
       continue;
     Segments &segments = memories[access.memory];
+    auto last = segments.end();
     access.region.forEachRun([&](int64_t begin, int64_t end) {
-      auto last = cut(segments, end), first = cut(segments, begin);
+      auto first = cut(segments, begin, last);
+      last = cut(segments, end, first);
       for (auto it = first; it != last; ++it) {
         Segment &segment = it->second;
         follow(segment.writer);
@@ -100,7 +114,6 @@ void ConflictFinder::add(uint32_t command, ArrayRef<Access> accesses,
     });
   }
   llvm::sort(predecessors);
-  predecessors.erase(llvm::unique(predecessors), predecessors.end());
 }
 
 FailureOr<std::vector<Stretch>> npu::buildStretches(func::FuncOp function,

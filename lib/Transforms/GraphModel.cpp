@@ -21,7 +21,7 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
   GraphModel model;
   TensorNumbers numbers;
   BodyCache bodies;
-  bool followsHost = false;
+  bool followsBarrier = false;
   for (Operation &op : function.getOps()) {
     SmallVector<LayerOp> layers;
     if (auto group = dyn_cast<GroupOp>(op))
@@ -29,13 +29,14 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
     else if (auto layer = dyn_cast<LayerOp>(op))
       layers.push_back(layer);
     else
-      followsHost |= !isa<AllocOp, npu::ConstantOp, ViewOp>(op);
+      followsBarrier |= !isa<AllocOp, npu::ConstantOp, ViewOp>(op);
     for (LayerOp layer : layers) {
       FailureOr<LayerModel> built = LayerModel::build(layer, numbers, bodies);
       if (failed(built))
         return failure();
       model.graph.layers.push_back(built->layer);
-      model.graph.followsHost.push_back(std::exchange(followsHost, false));
+      model.graph.followsBarrier.push_back(
+          std::exchange(followsBarrier, false));
       model.layers.push_back(std::move(*built));
     }
   }
@@ -83,8 +84,9 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
     tensor.isFree &=
         !isReadEarly && !tensor.writers.empty() &&
         (isWrittenWhole[index] || writtenBytes[index] == tensor.getSizeBytes());
+    // Nor could it tell which groups would keep such a tensor's meaning.
     if (isReadEarly)
-      model.graph.followsHost.assign(model.graph.layers.size(), true);
+      model.graph.followsBarrier.assign(model.graph.layers.size(), true);
   }
   return model;
 }

@@ -21,25 +21,77 @@ namespace npu {
 #include "npu/Transforms/Passes.h.inc"
 } // namespace npu
 
-/// Fails with an error for the layer that needs most, if any does not fit.
+/// Returns the smallest `sram_bytes`, from `leastBytes` of buffers up, with
+/// which the layers of `graph` fit and stay within the limit on commands.
+static std::optional<int64_t> findSmallestSram(const Graph &graph,
+                                               int64_t leastBytes,
+                                               PlanOptions options,
+                                               const Target &target) {
+  options.fuse = false;
+  auto isEnough = [&](int64_t bytes) {
+    return planGraph(graph, bytes, options, target).countCommands() <=
+           kMaxCommands;
+  };
+  int64_t tooFew = leastBytes - 1, enough = leastBytes,
+          alignBytes = target.getSramAlignBytes();
+  for (; !isEnough(enough); tooFew = std::exchange(enough, 2 * enough))
+    if (enough > Target::findKey("sram_bytes")->max / 2)
+      return std::nullopt;
+  while (enough - tooFew > alignBytes) {
+    int64_t middle =
+        enough -
+        std::max<int64_t>((enough - tooFew) / 2 / alignBytes, 1) * alignBytes;
+    (isEnough(middle) ? enough : tooFew) = middle;
+  }
+  return enough + target.getReservedSramBytes();
+}
+
+/// Fails with an error for the layer that needs most, if the plan takes more
+/// SRAM than there is or more commands than a run may have.
 static LogicalResult checkFit(const GraphModel &model, const GraphPlan &plan,
-                              bool isGiven, const Target &target) {
-  const PlannedGroup &largest = *llvm::max_element(
-      plan.groups, [](const PlannedGroup &lhs, const PlannedGroup &rhs) {
-        return lhs.cost.sramBytes < rhs.cost.sramBytes;
-      });
-  int64_t neededBytes = largest.cost.sramBytes;
-  if (neededBytes <= target.getUsableSramBytes())
+                              bool isGiven, const Target &target,
+                              const PlanOptions &options) {
+  auto findMost = [&](auto getKey) -> const PlannedGroup & {
+    return *llvm::max_element(
+        plan.groups, [&](const PlannedGroup &lhs, const PlannedGroup &rhs) {
+          return getKey(lhs.cost) < getKey(rhs.cost);
+        });
+  };
+  const PlannedGroup &largest =
+      findMost([](const LayerCost &cost) { return cost.sramBytes; });
+  int64_t neededBytes = largest.cost.sramBytes,
+          usableBytes = target.getUsableSramBytes();
+  if (neededBytes <= usableBytes && plan.countCommands() <= kMaxCommands)
     return success();
+
+  std::optional<int64_t> enough = neededBytes + target.getReservedSramBytes();
+  if (!isGiven)
+    enough = findSmallestSram(model.graph,
+                              llvm::alignTo(std::max(neededBytes, usableBytes),
+                                            target.getSramAlignBytes()),
+                              options, target);
+  std::string advice =
+      enough ? "set 'sram_bytes' to at least " + std::to_string(*enough)
+             : "use a smaller input";
+  if (neededBytes <= usableBytes) {
+    LayerOp op = model
+                     .layers[findMost([](const LayerCost &cost) {
+                               return cost.countCommands();
+                             }).first]
+                     .op;
+    return emitError(op.getLoc())
+           << "the program needs about " << plan.countCommands()
+           << " commands, most of them for layer '" << op.getName()
+           << "', but the limit is " << kMaxCommands << "; "
+           << (isGiven ? "use larger tiles" : advice);
+  }
 
   const LayerModel &layer = model.layers[largest.first];
   InFlightDiagnostic error =
       emitError(layer.op.getLoc())
       << "layer '" << layer.op.getName() << "' needs " << neededBytes
-      << " bytes of SRAM, but the target has " << target.getUsableSramBytes()
-      << " free; " << (isGiven ? "use smaller tiles or fewer buffers, or " : "")
-      << "set 'sram_bytes' to at least "
-      << neededBytes + target.getReservedSramBytes();
+      << " bytes of SRAM, but the target has " << usableBytes << " free; "
+      << (isGiven ? "use smaller tiles or fewer buffers, or " : "") << advice;
   Diagnostic &parts = error.attachNote() << "its buffers take";
   Nest nest(layer.layer, largest.layers.front().plan);
   for (auto [index, staging] :
@@ -140,7 +192,8 @@ LogicalResult npu::planLayers(func::FuncOp function,
                            target);
   if (failed(plan) ||
       failed(checkFit(*model, *plan,
-                      hasPlans || options.tile || options.slots > 1, target)))
+                      hasPlans || options.tile || options.slots > 1, target,
+                      options)))
     return failure();
 
   for (const PlannedGroup &group : plan->groups)

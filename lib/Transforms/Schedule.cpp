@@ -100,9 +100,11 @@ ListScheduler::ListScheduler(const std::vector<CommandNode> &nodes,
 std::vector<Piece> ListScheduler::run() {
   std::vector<int64_t> readyAt(nodes.size());
   std::vector<size_t> unstarted(nodes.size());
-  for (auto [index, node] : llvm::enumerate(nodes))
-    if (!(unstarted[index] = node.predecessors.size()))
+  for (auto [index, node] : llvm::enumerate(nodes)) {
+    unstarted[index] = node.predecessors.size();
+    if (node.predecessors.empty())
       getEngine(index).waiting.emplace(0, index);
+  }
 
   std::vector<Piece> pieces;
   std::vector<int64_t> left(quanta.begin(), quanta.end());
@@ -190,7 +192,8 @@ static void schedule(const Stretch &stretch, const Target &target) {
     }
     createPiece(builder, cast<DmaOpInterface>(op), done[command],
                 done[command] + count, quanta[command], target);
-    if ((done[command] += count) == quanta[command])
+    done[command] += count;
+    if (done[command] == quanta[command])
       op->erase();
   }
 }

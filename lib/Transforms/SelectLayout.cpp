@@ -50,7 +50,7 @@ class LayoutRewriter {
 public:
   LayoutRewriter(const GraphModel &model, const LayoutChoice &choice);
 
-  void rewrite(const LayerModel &layer, Layout layout);
+  void rewrite(const LayerModel &layer, Layout layout, bool followsBarrier);
 
 private:
   /// Returns the buffer of an operand, with its dimensions in `order`.
@@ -60,8 +60,9 @@ private:
   const LayoutChoice &choice;
   /// For each tensor that has been reordered, its new buffer.
   SmallVector<Value> roots;
-  /// Inputs that have been transposed, by their old buffer and the new order.
-  std::map<std::pair<const void *, DimOrder>, Value> conversions;
+  /// For each tensor, what has been transposed since it was last written, by
+  /// its old buffer and the new order.
+  std::map<int, std::map<std::pair<const void *, DimOrder>, Value>> conversions;
 };
 } // namespace
 
@@ -104,7 +105,10 @@ Value LayoutRewriter::getStored(OpBuilder &builder, Value buffer,
                                    type.getElementType(), {}));
 }
 
-void LayoutRewriter::rewrite(const LayerModel &layer, Layout layout) {
+void LayoutRewriter::rewrite(const LayerModel &layer, Layout layout,
+                             bool followsBarrier) {
+  if (followsBarrier)
+    conversions.clear();
   LayerLayout resolved(layer.layer, layout, choice.orders);
   Location loc = layer.op.getLoc();
   OpBuilder before(layer.op),
@@ -119,6 +123,8 @@ void LayoutRewriter::rewrite(const LayerModel &layer, Layout layout) {
                             : allocateLike(inside, buffer, orders.needed));
       continue;
     }
+    if (operand.kind == LayerOperand::Kind::Output)
+      conversions.erase(operand.tensor);
     buffers.push_back(getStored(before, buffer, operand, orders.stored));
     if (orders.stored == orders.needed)
       continue;
@@ -136,8 +142,8 @@ void LayoutRewriter::rewrite(const LayerModel &layer, Layout layout) {
                  stored);
       continue;
     }
-    Value &converted =
-        conversions[{buffer.getAsOpaquePointer(), orders.needed}];
+    Value &converted = conversions[operand.tensor][{buffer.getAsOpaquePointer(),
+                                                    orders.needed}];
     if (!converted) {
       converted = allocateLike(before, buffer, orders.needed);
       auto transpose = LayerOp::create(
@@ -173,8 +179,9 @@ void LayoutRewriter::rewrite(const LayerModel &layer, Layout layout) {
 static void applyChoice(func::FuncOp function, const GraphModel &model,
                         const LayoutChoice &choice) {
   LayoutRewriter rewriter(model, choice);
-  for (auto [layer, layout] : llvm::zip_equal(model.layers, choice.layouts))
-    rewriter.rewrite(layer, layout);
+  for (auto [index, layer] : llvm::enumerate(model.layers))
+    rewriter.rewrite(layer, choice.layouts[index],
+                     model.graph.followsBarrier[index]);
   function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isa<AllocOp, ViewOp>(op) && op->use_empty())
       op->erase();
@@ -208,7 +215,7 @@ static LayoutChoice choose(func::FuncOp function, const Graph &graph,
                                                  : WalkResult::advance();
                                     })
                                     .wasInterrupted())
-    return candidates.front();
+    return candidates.back();
   auto cycles =
       llvm::map_to_vector(candidates, [&](const LayoutChoice &choice) {
         return planChoice(function, choice, options, target);

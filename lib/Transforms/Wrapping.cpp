@@ -47,7 +47,7 @@ static CommandState slice(CommandOpInterface op, CommandState state,
   }
   for (auto [index, window] : llvm::enumerate(state.windows))
     if (size_t position = dims[index].find(letter);
-        position != StringRef::npos && !(slides && index == 0))
+        position != StringRef::npos && (index != 0 || !slides))
       restrict(window.dims[position]);
   return state;
 }

@@ -1,6 +1,6 @@
 """Print one of the benchmarks' networks, in int8 for a 224 x 224 image.
 
-    %write_network ResNet-18 > %t.mlir
+%write_network ResNet-18 > %t.mlir
 """
 
 import runpy

@@ -83,7 +83,26 @@ struct Access {
   bool isElementwise = false;
 };
 
-int64_t getSizeBytes(npu_type type);
+constexpr int64_t getSizeBytes(npu_type type) {
+  switch (type) {
+  case NPU_TYPE_NONE:
+    return 0;
+  case NPU_TYPE_I8:
+  case NPU_TYPE_U8:
+    return 1;
+  case NPU_TYPE_I16:
+  case NPU_TYPE_U16:
+  case NPU_TYPE_F16:
+  case NPU_TYPE_BF16:
+    return 2;
+  case NPU_TYPE_I32:
+  case NPU_TYPE_F32:
+    return 4;
+  case NPU_TYPE_I64:
+    return 8;
+  }
+  return 0;
+}
 
 /// The rows of a matrix command's input along one axis, from the first that
 /// the kernel touches to the last.

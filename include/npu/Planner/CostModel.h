@@ -32,6 +32,7 @@ struct StagingCost {
 struct LayerCost {
   /// What the planner minimises: mostly cycles, then traffic and idle work.
   int64_t getScore() const;
+  int64_t countCommands() const { return compute.commands + descriptors; }
   /// Adds the work and the buffers of a layer that runs alongside.
   LayerCost &operator+=(const LayerCost &other);
   /// Sets `controlCycles` and `cycles`, given the time for which the DMA engine

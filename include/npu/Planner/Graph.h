@@ -38,8 +38,8 @@ struct Graph {
   /// In program order.
   std::vector<Layer> layers;
   std::vector<GraphTensor> tensors;
-  /// For each layer, whether the host runs something just before it.
-  std::vector<bool> followsHost;
+  /// For each layer, whether all before it must end first, as for a host op.
+  std::vector<bool> followsBarrier;
 };
 
 } // namespace npu

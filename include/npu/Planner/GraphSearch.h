@@ -35,6 +35,7 @@ struct Residence {
 
 struct GraphPlan {
   int64_t getCycles() const;
+  int64_t countCommands() const;
 
   std::vector<PlannedGroup> groups;
   /// A tensor comes after the one that it replaces.

@@ -23,7 +23,7 @@ struct LayoutChoice {
   }
 };
 
-/// Returns the choice with the fewest estimated cycles, and any others that the
+/// Returns the choices that the
 /// estimates, which know nothing of tiles, cannot rule out. With `forced`,
 /// every convolution and pool computes in that layout.
 std::vector<LayoutChoice> getLayoutCandidates(const Graph &graph,

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+using namespace npu;
 using namespace npu::kernels;
 
 namespace {

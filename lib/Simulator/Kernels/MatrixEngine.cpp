@@ -83,7 +83,7 @@ void MatrixEngine::Workspace::run(const Problem &problem, const Plan &plan) {
   PerLoop extents = problem.extents;
   extents[plan.laneLoop] = 1;
   extents[NPU_LOOP_C] =
-      divideCeil(extents[NPU_LOOP_C], plan.input.channelsPerLane);
+      ceilDiv(extents[NPU_LOOP_C], plan.input.channelsPerLane);
   tabulate<3>(rows, {&input, &init, &output}, extents,
               {NPU_LOOP_W, NPU_LOOP_H, NPU_LOOP_D, NPU_LOOP_N});
   // This order fixes the bits of a float sum, whatever the plan.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+using namespace npu;
 using namespace npu::kernels;
 
 static View getView(const npu_matrix_operand &operand, std::byte *sram) {
@@ -103,13 +104,13 @@ static double estimateCycles(const Plan &plan, const Problem &problem,
   constexpr double kCyclesToLoadAndStore = 2;
   const PerLoop &extents = problem.extents;
 
-  double taps = divideCeil(extents[NPU_LOOP_C], plan.input.channelsPerLane);
+  double taps = ceilDiv(extents[NPU_LOOP_C], plan.input.channelsPerLane);
   for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis)
     taps *= extents[getKernelLoop(axis)];
   double cyclesPerTap = plan.laneKind == LaneKind::Filters ? 0.5 : 1;
   int64_t numLanes = extents[plan.laneLoop];
-  int64_t numVectors = divideCeil(
-      numLanes * getSizeBytes(plan.accumulator.type), host.vectorBytes);
+  int64_t numVectors =
+      ceilDiv(numLanes * getSizeBytes(plan.accumulator.type), host.vectorBytes);
   double cycles =
       (taps * cyclesPerTap + kCyclesToLoadAndStore) * numVectors / numLanes;
 

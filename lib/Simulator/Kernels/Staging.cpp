@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+using namespace npu;
 using namespace npu::kernels;
 
 /// Returns the extents of `loops`, with 1 for every other loop.
@@ -40,7 +41,7 @@ static View splat(uint64_t &bits, npu_type type) {
 /// Splits C into packs, the last of which may be partly empty.
 static PerLoop packExtents(PerLoop extents, const Encoding &encoding) {
   extents[kLoopPack] = encoding.channelsPerLane;
-  extents[NPU_LOOP_C] = divideCeil(extents[NPU_LOOP_C], extents[kLoopPack]);
+  extents[NPU_LOOP_C] = ceilDiv(extents[NPU_LOOP_C], extents[kLoopPack]);
   return extents;
 }
 
@@ -125,7 +126,7 @@ static int64_t appendRuns(std::vector<Stager::Run> &runs, const npu_axis &axis,
   for (int64_t i = 0; i < count;) {
     int64_t row = first + i * step;
     auto countWithin = [&](int64_t distance) {
-      return step > 0 ? std::min(count - i, divideCeil(distance, step)) : 1;
+      return step > 0 ? std::min(count - i, ceilDiv(distance, step)) : 1;
     };
     if (row < 0 || row >= axis.input_extent) {
       ++i;

@@ -37,7 +37,7 @@ View Buffer::allocate(npu_type type, const PerLoop &extents, const View &like,
   }
 
   size_t numLines =
-      divideCeil(sizeBytes + MatrixEngine::kOverreadBytes, sizeof(CacheLine));
+      ceilDiv(sizeBytes + MatrixEngine::kOverreadBytes, sizeof(CacheLine));
   if (lines.size() < numLines)
     lines.resize(numLines);
   return {reinterpret_cast<std::byte *>(lines.data()), type, strides};

@@ -7,7 +7,8 @@
 #ifndef NPU_LIB_SIMULATOR_KERNELS_VIEW_H
 #define NPU_LIB_SIMULATOR_KERNELS_VIEW_H
 
-#include "npu/Machine/Commands.h"
+#include "npu/Machine/Access.h"
+#include "npu/Machine/Arithmetic.h"
 
 #include <array>
 #include <cstddef>
@@ -28,33 +29,8 @@ using PerLoop = std::array<int64_t, kNumLoops>;
 /// The extents of a single element.
 constexpr PerLoop kUnitExtents = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
-constexpr int64_t divideCeil(int64_t numerator, int64_t denominator) {
-  return (numerator + denominator - 1) / denominator;
-}
-
 constexpr bool isFloat(npu_type type) {
   return type == NPU_TYPE_F16 || type == NPU_TYPE_BF16 || type == NPU_TYPE_F32;
-}
-
-constexpr int64_t getSizeBytes(npu_type type) {
-  switch (type) {
-  case NPU_TYPE_NONE:
-    return 0;
-  case NPU_TYPE_I8:
-  case NPU_TYPE_U8:
-    return 1;
-  case NPU_TYPE_I16:
-  case NPU_TYPE_U16:
-  case NPU_TYPE_F16:
-  case NPU_TYPE_BF16:
-    return 2;
-  case NPU_TYPE_I32:
-  case NPU_TYPE_F32:
-    return 4;
-  case NPU_TYPE_I64:
-    return 8;
-  }
-  return 0;
 }
 
 template <typename T>
