@@ -286,85 +286,109 @@ void LayerCost::finish(int64_t idleDmaCycles, int64_t chains, bool isSerial,
   cycles = target.submit_cycles + std::max(busyCycles, controlCycles);
 }
 
+namespace {
+/// The time that is lost to buffers of one slot, which keep their engine
+/// waiting while they are filled or emptied.
+struct Stalls {
+  Stalls(const Nest &nest, const StagingCost *stagings);
+
+  int64_t matrixCycles = 0;
+  int64_t vectorCycles = 0;
+  /// How often the vector engine stalls.
+  int64_t vectorCount = 0;
+  /// The time of the transfers that cause the stalls.
+  int64_t dmaCycles = 0;
+  /// The two engines take turns at one accumulator.
+  bool enginesAlternate = false;
+};
+} // namespace
+
+Stalls::Stalls(const Nest &nest, const StagingCost *stagings) {
+  const Stage &main = nest.layer.getMainStage();
+  int sums = main.operands.back();
+  if (!stagings[sums].transfers)
+    sums = nest.getHolder(sums);
+  for (int i = 0; i < int(nest.layer.operands.size()); ++i) {
+    const StagingCost &staging = stagings[i];
+    if (staging.staging.slots != 1)
+      continue;
+    enginesAlternate |=
+        i == sums && staging.transfers == nest.countSteps(nest.parallelDepth);
+    // The first transfer, or the last, is the layer's fill or drain. Each other
+    // may also have to wait for the engine.
+    int64_t ownCycles =
+        staging.dmaCycles - staging.dmaCycles / staging.transfers;
+    bool onMatrix = main.isMatrix() &&
+                    (i == sums ||
+                     std::count(main.operands.begin(), main.operands.end(), i));
+    (onMatrix ? matrixCycles : vectorCycles) += ownCycles * 5 / 4;
+    dmaCycles += ownCycles;
+    if (!onMatrix && ownCycles)
+      vectorCount = std::max(vectorCount, staging.transfers - 1);
+  }
+}
+
+/// Returns the time from the start of the first command to the end of the last.
+static int64_t getComputeCycles(const Nest &nest, const ComputeCost &compute,
+                                const Stalls &stalls) {
+  int64_t tiles = nest.countSteps(nest.parallelDepth);
+  int64_t matrixPath = compute.matrixCycles + stalls.matrixCycles,
+          vectorPath = compute.vectorCycles + stalls.vectorCycles;
+  // At a stall of the vector engine, the matrix engine runs on for one tile.
+  if (compute.matrixCycles)
+    matrixPath += std::max<int64_t>(
+        stalls.vectorCycles - stalls.vectorCount * compute.matrixCycles / tiles,
+        0);
+  if (stalls.enginesAlternate)
+    return std::max(matrixPath + compute.vectorCycles, vectorPath);
+  return std::max(matrixPath, vectorPath) +
+         std::min(matrixPath, vectorPath) / tiles;
+}
+
 LayerCost npu::combineCosts(const Nest &nest, const ComputeCost &compute,
                             const StagingCost *stagings, bool isSerial,
                             const Target &target) {
-  const Layer &layer = nest.layer;
-  bool hasMatrix = layer.getMainStage().isMatrix();
   LayerCost cost;
   cost.compute = compute;
-
-  // A buffer of one slot keeps its engine waiting while it is filled or
-  // emptied.
-  int64_t matrixPath = compute.matrixCycles, vectorPath = compute.vectorCycles;
-  int64_t tiles = nest.countSteps(nest.parallelDepth),
-          steps = nest.countSteps(nest.depth);
-  bool enginesAlternate = false;
-  int64_t chains = 1, loadSteps = 1, storeCycles = 0, vectorStalls = 0,
-          blockedDmaCycles = 0;
-  for (size_t i = 0; i < layer.operands.size(); ++i) {
+  int64_t chains = 1, loadSteps = 1, earlyStoreCycles = 0;
+  for (size_t i = 0; i < nest.layer.operands.size(); ++i) {
     const StagingCost &staging = stagings[i];
-    if (!staging.transfers)
-      continue;
     cost.sramBytes += staging.sramBytes;
+    if (!staging.descriptors)
+      continue;
     cost.dmaCycles += staging.dmaCycles;
     cost.dramBytes += staging.dramBytes;
     cost.descriptors += staging.descriptors;
-    LayerOperand::Kind kind = layer.operands[i].kind;
-    if (kind == LayerOperand::Kind::Local) {
-      enginesAlternate |= staging.staging.slots == 1;
-      continue;
-    }
+    // A chain cannot hold more steps of an operand than it has slots.
     chains =
         std::max(chains, 2 * staging.transfers / (staging.staging.slots + 1));
     int64_t oneCycles = staging.dmaCycles / staging.transfers;
-    (kind == LayerOperand::Kind::Input ? cost.fillCycles : cost.drainCycles) +=
-        oneCycles;
-    if (kind == LayerOperand::Kind::Input)
+    if (nest.layer.operands[i].kind == LayerOperand::Kind::Input) {
+      cost.fillCycles += oneCycles;
       loadSteps = std::max(loadSteps, staging.transfers);
-    if (kind == LayerOperand::Kind::Output)
-      storeCycles += staging.dmaCycles - oneCycles;
-    if (staging.staging.slots > 1)
-      continue;
-    const std::vector<int> &used = layer.getMainStage().operands;
-    bool holdsSums = !stagings[used.back()].transfers &&
-                     nest.getHolder(used.back()) == int(i);
-    bool onMatrix = hasMatrix &&
-                    (holdsSums || std::count(used.begin(), used.end(), int(i)));
-    enginesAlternate |= holdsSums && staging.transfers == tiles;
-    // The transfer may have to wait for others.
-    int64_t stallCycles = (staging.dmaCycles - oneCycles) * 5 / 4;
-    matrixPath += onMatrix ? stallCycles : 0;
-    blockedDmaCycles += staging.dmaCycles - oneCycles;
-    vectorStalls = std::max(vectorStalls, onMatrix ? 0 : staging.transfers - 1);
-    vectorPath += onMatrix ? 0 : stallCycles;
+    } else {
+      cost.drainCycles += oneCycles;
+      earlyStoreCycles += staging.dmaCycles - oneCycles;
+    }
   }
 
-  // At a stall of the vector engine, the matrix engine runs on for one tile.
-  if (hasMatrix)
-    matrixPath +=
-        std::max<int64_t>(vectorPath - compute.vectorCycles -
-                              vectorStalls * compute.matrixCycles / tiles,
-                          0);
-  if (isSerial)
-    cost.computeCycles = compute.matrixCycles + compute.vectorCycles;
-  else if (enginesAlternate)
-    cost.computeCycles =
-        std::max(matrixPath + compute.vectorCycles, vectorPath);
-  else
-    cost.computeCycles = std::max(matrixPath, vectorPath) +
-                         std::min(matrixPath, vectorPath) / tiles;
-  // After the last load, the DMA engine has only stores to do.
+  Stalls stalls(nest, stagings);
+  cost.computeCycles = isSerial ? compute.matrixCycles + compute.vectorCycles
+                                : getComputeCycles(nest, compute, stalls);
+
+  // The DMA engine idles after the last load, but for stores, and while the
+  // engines use a single slot, but for other transfers.
+  int64_t vectorSteps =
+      compute.matrixCycles ? nest.countSteps(nest.parallelDepth) : loadSteps;
   int64_t lastCycles = compute.matrixCycles / loadSteps +
-                       compute.vectorCycles / (hasMatrix ? tiles : loadSteps);
-  // It also idles while the engines use a single slot, unless it has other
-  // work.
-  double blockedShare =
-      double(blockedDmaCycles) / std::max<int64_t>(cost.dmaCycles, 1);
-  int64_t idleCycles = std::max(lastCycles - storeCycles / loadSteps,
-                                compute.matrixCycles / steps) +
-                       int64_t(blockedShare * std::max(compute.matrixCycles,
-                                                       compute.vectorCycles));
+                       compute.vectorCycles / vectorSteps -
+                       earlyStoreCycles / loadSteps;
+  double stallShare =
+      double(stalls.dmaCycles) / std::max<int64_t>(cost.dmaCycles, 1);
+  int64_t idleCycles =
+      std::max(lastCycles, compute.matrixCycles / nest.countSteps(nest.depth)) +
+      int64_t(stallShare *
+              std::max(compute.matrixCycles, compute.vectorCycles));
   cost.finish(idleCycles, chains, isSerial, target);
   return cost;
 }

@@ -117,8 +117,66 @@ void GroupPlanner::Search::record(const std::vector<const Part *> &parts,
   }
 }
 
+LayerCost
+GroupPlanner::Search::getRingCost(std::vector<uint32_t> &served) const {
+  LayerCost cost;
+  for (int tensor : rings)
+    cost.sramBytes += Ring(group, tensor).getSizeBytes(planner.target);
+  for (int tensor : sharedInputs) {
+    if (!group.readsAlike(tensor))
+      continue;
+    Ring ring(group, tensor);
+    StagingCost load = ring.getLoadCost(steps, planner.target);
+    cost.sramBytes += ring.getSizeBytes(planner.target);
+    cost.fillCycles += load.dmaCycles / load.transfers;
+    cost.dmaCycles += load.dmaCycles;
+    cost.dramBytes += load.dramBytes;
+    cost.descriptors += load.descriptors;
+    for (size_t index = 0; index < served.size(); ++index) {
+      const std::vector<LayerOperand> &operands =
+          group.members[index].layer->operands;
+      for (size_t i = 0; i < operands.size(); ++i)
+        if (operands[i].tensor == tensor)
+          served[index] |= 1u << i;
+    }
+  }
+  return cost;
+}
+
+LayerCost GroupPlanner::Search::combine(LayerCost cost,
+                                        const std::vector<const Part *> &parts,
+                                        bool lags) const {
+  int64_t numSteps = std::accumulate(steps.begin(), steps.end(), int64_t{1},
+                                     std::multiplies<>());
+  int64_t firstFillCycles = cost.fillCycles + parts.front()->cost.fillCycles,
+          matrixPath = 0;
+  for (const Part *const &part : parts) {
+    const ComputeCost &compute = part->cost.compute;
+    cost += part->cost;
+    if (compute.matrixCycles)
+      matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
+    // The next layer starts only once the last tile of this one is through.
+    // With a lag, that holds it up only as the group starts and ends.
+    int64_t stalls =
+        lags || &part == &parts.back() ? 1 : std::min(numSteps, part->tiles);
+    matrixPath += compute.vectorCycles * stalls / part->tiles * 3 / 4;
+  }
+  bool isSerial = planner.options.isSerial();
+  cost.computeCycles =
+      isSerial ? cost.compute.matrixCycles + cost.compute.vectorCycles
+               : std::max(matrixPath, cost.compute.vectorCycles);
+
+  // The later layers' weights can load while the first layers start.
+  const Stripe &lastRows = group.members.back().cuts[group.getInnermost()].rows;
+  int64_t stepCycles = cost.computeCycles / numSteps,
+          leadSteps = 1 - lastRows.begin / lastRows.step;
+  cost.fillCycles =
+      std::max(firstFillCycles, cost.fillCycles - stepCycles * leadSteps / 2);
+  cost.finish(stepCycles, numSteps, isSerial, planner.target);
+  return cost;
+}
+
 bool GroupPlanner::Search::tryCuts(bool lags) {
-  const Target &target = planner.target;
   for (auto [tensor, old] : context.replaced) {
     int writer = graph.getWriter(tensor);
     const Layer &layer = graph.layers[writer];
@@ -127,75 +185,30 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
                             old))
       return true;
   }
-
-  LayerCost ringCost;
-  for (int tensor : rings)
-    ringCost.sramBytes += Ring(group, tensor).getSizeBytes(target);
   std::vector<uint32_t> served = placements;
-  for (int tensor : sharedInputs) {
-    if (!group.readsAlike(tensor))
-      continue;
-    Ring ring(group, tensor);
-    StagingCost load = ring.getLoadCost(steps, target);
-    ringCost.sramBytes += ring.getSizeBytes(target);
-    ringCost.fillCycles += load.dmaCycles / load.transfers;
-    ringCost.dmaCycles += load.dmaCycles;
-    ringCost.dramBytes += load.dramBytes;
-    ringCost.descriptors += load.descriptors;
-    for (size_t index = 0; index < served.size(); ++index)
-      for (size_t i = 0; i < group.members[index].layer->operands.size(); ++i)
-        served[index] |=
-            uint32_t(group.members[index].layer->operands[i].tensor == tensor)
-            << i;
-  }
+  LayerCost ringCost = getRingCost(served);
   if (ringCost.sramBytes > context.budgetBytes)
     return false;
 
-  int64_t numSteps = std::accumulate(steps.begin(), steps.end(), int64_t{1},
-                                     std::multiplies<>());
-  std::vector<const Part *> parts(context.size());
   // Large accumulators make few commands, and small ones short stalls. Go down
   // from the largest that fit for as long as that helps.
+  std::vector<const Part *> parts(context.size());
   std::optional<int64_t> lastScore;
   for (int64_t rows : {256, 128, 64, 32}) {
-    LayerCost cost = ringCost;
-    int64_t accumulatorBytes = 0, matrixPath = 0;
+    int64_t accumulatorBytes = 0;
     for (size_t index = 0; index < parts.size(); ++index) {
-      parts[index] = &planner.getPart(context.first + index, served[index],
-                                      group.members[index], group.numShared,
-                                      rows * target.lanes * sizeof(int32_t));
-      const ComputeCost &compute = parts[index]->cost.compute;
-      cost += parts[index]->cost;
+      parts[index] = &planner.getPart(
+          context.first + index, served[index], group.members[index],
+          group.numShared, rows * planner.target.lanes * sizeof(int32_t));
       accumulatorBytes =
           std::max(accumulatorBytes, parts[index]->accumulatorBytes);
-      if (compute.matrixCycles)
-        matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
-      // The next layer starts only once the last tile of this one is through.
-      // With a lag, that holds it up only as the group starts and ends.
-      matrixPath += compute.vectorCycles *
-                    std::min(lags || index + 1 == parts.size() ? 1 : numSteps,
-                             parts[index]->tiles) /
-                    parts[index]->tiles * 3 / 4;
     }
+    LayerCost cost = combine(ringCost, parts, lags);
     if (cost.sramBytes > context.budgetBytes)
       return false;
     cost.sramBytes += accumulatorBytes;
     if (cost.sramBytes > context.budgetBytes)
       continue;
-
-    bool isSerial = planner.options.isSerial();
-    cost.computeCycles =
-        isSerial ? cost.compute.matrixCycles + cost.compute.vectorCycles
-                 : std::max(matrixPath, cost.compute.vectorCycles);
-    // The later layers' weights can load while the first layers start.
-    const Stripe &lastRows =
-        group.members.back().cuts[group.getInnermost()].rows;
-    int64_t startCycles = cost.computeCycles / numSteps *
-                          (1 - lastRows.begin / lastRows.step) / 2;
-    cost.fillCycles =
-        std::max(ringCost.fillCycles + parts.front()->cost.fillCycles,
-                 cost.fillCycles - startCycles);
-    cost.finish(cost.computeCycles / numSteps, numSteps, isSerial, target);
     if (!best || cost.getScore() < best->cost.getScore())
       record(parts, cost);
     if (cost.getScore() >= lastScore.value_or(INT64_MAX))

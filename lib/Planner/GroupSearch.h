@@ -106,6 +106,12 @@ private:
   void searchSteps(size_t level, int loop);
   /// Returns false if the present cuts are too large for SRAM.
   bool tryCuts(bool lags);
+  /// Returns the cost of the rings, and adds the operands that those of shared
+  /// inputs serve to the placements `served`.
+  LayerCost getRingCost(std::vector<uint32_t> &served) const;
+  /// Adds the layers, all but their accumulators, to the cost of the rings.
+  LayerCost combine(LayerCost cost, const std::vector<const Part *> &parts,
+                    bool lags) const;
   void record(const std::vector<const Part *> &parts, const LayerCost &cost);
 
   GroupPlanner &planner;

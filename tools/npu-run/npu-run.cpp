@@ -273,10 +273,12 @@ static LogicalResult run(const Flags &flags) {
 
   start = std::chrono::steady_clock::now();
   FailureOr<std::vector<Tensor>> results = std::vector<Tensor>();
-  for (unsigned i = 0; i < flags.repeat; ++i)
-    if (flags.timingOnly ? failed(model->runDry())
-                         : failed(results = model->run(*inputs)))
+  for (unsigned i = 0; i < flags.repeat; ++i) {
+    if (!flags.timingOnly)
+      results = model->run(*inputs);
+    if (failed(results) || (flags.timingOnly && failed(model->runDry())))
       return failure();
+  }
   double runSeconds = getSecondsSince(start) / flags.repeat;
   if (flags.check &&
       failed(checkAgainstReference(*reference, *inputs, *results)))
