@@ -157,9 +157,11 @@ LayerCost GroupPlanner::Search::combine(LayerCost cost,
       matrixPath += std::max(compute.matrixCycles, compute.vectorCycles);
     // The next layer starts only once the last tile of this one is through.
     // With a lag, that holds it up only as the group starts and ends.
-    int64_t stalls =
-        lags || &part == &parts.back() ? 1 : std::min(numSteps, part->tiles);
-    matrixPath += compute.vectorCycles * stalls / part->tiles * 3 / 4;
+    bool isWaitedFor =
+        &part != &parts.back() || !parts.front()->cost.compute.matrixCycles;
+    int64_t stalls = !lags && isWaitedFor ? std::min(numSteps, part->tiles) : 1;
+    matrixPath += compute.vectorCycles * stalls / part->tiles *
+                  (compute.matrixCycles ? 3 : 4) / 4;
   }
   bool isSerial = planner.options.isSerial();
   cost.computeCycles =
@@ -223,11 +225,16 @@ void GroupPlanner::Search::searchSteps(size_t level, int loop) {
   const std::vector<OperandDim> &dims =
       last.operands[last.getMainStage().operands.back()].dims;
   int64_t grain = dims.back().loop == loop ? planner.target.lanes : 1;
-  for (bool lags : {false, true})
-    for (int64_t size = grain; size < last.loops[loop].extent; size *= 2)
+  int64_t extent = last.loops[loop].extent;
+  for (bool lags : {false, true}) {
+    for (int64_t most = grain; most < extent; most *= 2) {
+      // Steps of equal size overlap best.
+      int64_t size = roundUp(ceilDiv(extent, ceilDiv(extent, most)), grain);
       if (!propagate(level, loop, size, /*isInnermost=*/true, lags) ||
           !tryCuts(lags))
         break;
+    }
+  }
 }
 
 std::optional<PlannedGroup> GroupPlanner::Search::run() {

@@ -47,7 +47,8 @@ GroupPlanner::GroupPlanner(const Graph &graph, const PlanOptions &options,
   for (const Layer &layer : graph.layers) {
     kinds.push_back(
         seen.try_emplace(getSignature(layer), kinds.size()).first->second);
-    leastCompute.push_back(getLeastComputeCost(layer, target));
+    leastMatrixCycles.push_back(
+        getLeastComputeCost(layer, target).matrixCycles);
   }
 }
 
@@ -80,8 +81,8 @@ int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
   LayerCost cost;
   std::vector<int> moved;
   for (int index = context.first; index < context.end; ++index) {
-    cost.compute.matrixCycles += leastCompute[index].matrixCycles;
-    cost.compute.vectorCycles += leastCompute[index].vectorCycles;
+    cost.compute.matrixCycles += leastMatrixCycles[index];
+
     const Layer &layer = graph.layers[index];
     uint32_t placement = getPlacement(index, context);
     for (size_t i = 0; i < layer.operands.size(); ++i) {
@@ -100,8 +101,7 @@ int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
     }
   }
   cost.dmaCycles = cost.dramBytes / target.dram_bytes_per_cycle;
-  cost.computeCycles =
-      std::max(cost.compute.matrixCycles, cost.compute.vectorCycles);
+  cost.computeCycles = cost.compute.matrixCycles;
   cost.finish(0, 0, options.isSerial(), target);
   return cost.getScore();
 }

@@ -81,8 +81,9 @@ private:
   const Target &target;
   /// For each layer, the first that differs from it in its tensors alone.
   std::vector<int> kinds;
-  /// For each layer, its compute in a single tile.
-  std::vector<ComputeCost> leastCompute;
+  /// For each layer, in a single tile. Vector work has no such bound: a thin
+  /// tile can need no gather.
+  std::vector<int64_t> leastMatrixCycles;
   /// By kind and placement: plans, each with the budget that it was made for.
   std::map<std::pair<int, uint32_t>,
            std::vector<std::pair<int64_t, PlannedLayer>>>

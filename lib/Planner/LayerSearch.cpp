@@ -355,14 +355,16 @@ PlannedLayer npu::planLayer(const Layer &layer, int64_t budgetBytes,
   for (size_t loop = 0; loop < sizes.size(); ++loop)
     sizes[loop] = getTileSizes(layer, loop, target);
 
-  // Kernels stay whole unless they alone take much of SRAM.
+  // Kernels stay whole unless they are huge, or alone take much of SRAM.
   if (stage.isMatrix()) {
     int64_t taps = 1;
     for (int role = NPU_LOOP_T; role < NPU_LOOP_C; ++role)
       for (const OperandDim &dim : layer.operands[stage.operands.front()].dims)
         if (dim.kernelLoop != kNoLoop && dim.kernelLoop == stage.loops[role])
           taps *= dim.slide.getSpan(1, layer.getKernelExtent(dim));
-    for (int role = NPU_LOOP_T; role < NPU_LOOP_C && taps * 1024 <= budgetBytes;
+    for (int role = NPU_LOOP_T;
+         role < NPU_LOOP_C &&
+         taps * 1024 <= std::min<int64_t>(budgetBytes, 1 << 17);
          ++role)
       if (int loop = stage.loops[role]; loop != kNoLoop)
         sizes[loop] = {layer.loops[loop].extent};
