@@ -16,10 +16,10 @@ using namespace mlir;
 using namespace npu;
 
 bool npu::isAsynchronous(func::FuncOp function) {
-  return llvm::any_of(function.getOps(), [](Operation &op) {
-    return isa<DmaChainOp>(op) ||
-           (isa<CommandOpInterface>(op) && op.getNumResults());
-  });
+  auto find = [](CommandOpInterface op) {
+    return op.getToken() ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return function.walk(find).wasInterrupted();
 }
 
 namespace {

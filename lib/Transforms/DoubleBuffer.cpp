@@ -55,10 +55,12 @@ static void hoist(AllocOp alloc) {
 }
 
 void npu::doubleBuffer(func::FuncOp function) {
+  // Nothing would order the steps of an asynchronous program that share a slot.
+  bool needsRequest = isAsynchronous(function);
   SmallVector<AllocOp> allocs;
   function.walk([&](AllocOp alloc) {
     if (isa<TileOp>(alloc->getParentOp()) && isInSram(alloc.getType()) &&
-        !alloc.getAddress())
+        !alloc.getAddress() && (alloc.getSlots() || !needsRequest))
       allocs.push_back(alloc);
   });
   llvm::for_each(allocs, hoist);

@@ -40,6 +40,9 @@ LogicalResult npu::verifyProgram(func::FuncOp function) {
   auto module = function->getParentOfType<ModuleOp>();
   OwningOpRef<ModuleOp> copy = module.clone();
   auto flat = copy->lookupSymbol<func::FuncOp>(function.getName());
+  if (failed(planLayers(flat, PlanOptions())) || failed(tileLayers(flat)))
+    return failure();
+  doubleBuffer(flat);
   return failure(failed(unroll(flat)) || failed(allocateBuffers(flat)) ||
                  failed(legalizeDma(flat, /*copiesOnly=*/true)) ||
                  failed(verifyAllocated(flat)));

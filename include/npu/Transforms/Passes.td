@@ -88,7 +88,8 @@ def DoubleBufferPass : NPU_FunctionPass<"npu-double-buffer"> {
     Hoists each SRAM buffer out of the `npu.tile` loops around it, as a ring of
     the `slots` that it asks for, or two. Steps are counted over all of those
     loops, so that consecutive steps never share a slot. Only storage is renamed:
-    the overlap that this allows is for `npu-overlap` to find.
+    the overlap that this allows is for `npu-overlap` to find. In a program with
+    asynchronous commands, only the buffers that ask for slots get them.
   }];
 }
 
@@ -179,12 +180,13 @@ def ChainDmaPass : NPU_FunctionPass<"npu-chain-dma"> {
 }
 
 def VerifyPass : Pass<"npu-verify", "::mlir::ModuleOp"> {
+  let dependentDialects = ["::npu::NPUDialect", "::mlir::affine::AffineDialect"];
   let summary = "Checks a program against the rules of the machine";
   let description = [{
     Reports the first command that exceeds SRAM, breaks a limit on descriptors,
     leaves its buffer, reads what nothing wrote, or races with another under any
-    timing. Takes `npu` IR in the structured or the flat form, and changes
-    nothing. Copies stand for legal descriptors; descriptors are taken as written.
+    timing. Takes `npu` IR in any form, and changes nothing. Layers and copies
+    stand for what the other passes make of them; descriptors are taken as written.
   }];
 }
 
