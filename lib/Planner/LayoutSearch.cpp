@@ -373,7 +373,7 @@ std::vector<LayoutChoice> npu::getLayoutCandidates(const Graph &graph,
       // A mixture that promises under 2% is not worth its conversions.
       if (!isSmall && 50 * cycles <= 51 * bestCycles)
         best = std::move(uniform);
-      else if (isSmall || 10 * cycles <= 11 * bestCycles)
+      else if (10 * cycles <= (isSmall ? 15 : 11) * bestCycles)
         add(std::move(uniform));
     }
     add(std::move(best));
