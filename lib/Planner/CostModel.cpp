@@ -252,8 +252,7 @@ int64_t LayerCost::getScore() const {
   // Neighbours hide some of the time before and after the engines work.
   // DRAM traffic counts even where it is hidden: it costs energy, and the time
   // in which the next weights could load. Small first loads count a little,
-  // since
-  // they find room to start early.
+  // since they find room to start early.
   int64_t steadyCycles = std::max({computeCycles, dmaCycles, controlCycles});
   return (3 * cycles + steadyCycles) / 4 + 5 * dmaCycles / 8 +
          (compute.matrixCycles + controlCycles + fillCycles) / 16 +

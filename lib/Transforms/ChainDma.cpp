@@ -192,14 +192,10 @@ LogicalResult npu::chainDescriptors(func::FuncOp function, int64_t maxChain) {
                (isa<CommandOpInterface>(op) && !op.getNumResults());
       }))
     return success();
-  FailureOr<std::vector<Stretch>> stretches =
-      buildStretches(function, Order::Tokens);
-  if (failed(stretches))
-    return failure();
   Target target = getTarget(function);
-  for (const Stretch &stretch : *stretches)
+  return forEachStretch(function, Order::Tokens, [&](const Stretch &stretch) {
     applyOrder(stretch, findBestOrder(stretch.nodes, target, maxChain));
-  return success();
+  });
 }
 
 namespace {

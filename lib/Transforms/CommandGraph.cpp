@@ -116,8 +116,8 @@ void ConflictFinder::add(uint32_t command, ArrayRef<Access> accesses,
   llvm::sort(predecessors);
 }
 
-FailureOr<std::vector<Stretch>> npu::buildStretches(func::FuncOp function,
-                                                    Order order) {
+static FailureOr<std::vector<Stretch>> buildStretches(func::FuncOp function,
+                                                      Order order) {
   if (failed(verifyFlat(function)))
     return failure();
   FailureOr<MemoryMap> memory = MemoryMap::build(function);
@@ -162,4 +162,14 @@ FailureOr<std::vector<Stretch>> npu::buildStretches(func::FuncOp function,
   }
   stretches.pop_back();
   return stretches;
+}
+
+LogicalResult npu::forEachStretch(func::FuncOp function, Order order,
+                                  function_ref<void(const Stretch &)> visit) {
+  FailureOr<std::vector<Stretch>> stretches = buildStretches(function, order);
+  if (failed(stretches))
+    return failure();
+  for (const Stretch &stretch : *stretches)
+    visit(stretch);
+  return success();
 }

@@ -36,9 +36,11 @@ enum class Order {
   Tokens
 };
 
-/// Fails with an error unless `function` is flat and allocated.
-mlir::FailureOr<std::vector<Stretch>>
-buildStretches(mlir::func::FuncOp function, Order order);
+/// Calls `visit`, which may rewrite the commands, on each stretch. Fails with
+/// an error unless `function` is flat and allocated.
+mlir::LogicalResult
+forEachStretch(mlir::func::FuncOp function, Order order,
+               llvm::function_ref<void(const Stretch &)> visit);
 
 } // namespace npu
 

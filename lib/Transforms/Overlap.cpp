@@ -57,13 +57,9 @@ static void overlap(const Stretch &stretch, bool isSerial) {
 LogicalResult npu::overlapCommands(func::FuncOp function, bool isSerial) {
   if (isAsynchronous(function))
     return success();
-  FailureOr<std::vector<Stretch>> stretches =
-      buildStretches(function, Order::Conflicts);
-  if (failed(stretches))
-    return failure();
-  for (const Stretch &stretch : *stretches)
-    overlap(stretch, isSerial);
-  return success();
+  return forEachStretch(
+      function, Order::Conflicts,
+      [&](const Stretch &stretch) { overlap(stretch, isSerial); });
 }
 
 namespace {

@@ -201,14 +201,10 @@ static void schedule(const Stretch &stretch, const Target &target) {
 LogicalResult npu::scheduleCommands(func::FuncOp function) {
   if (isAsynchronous(function))
     return success();
-  FailureOr<std::vector<Stretch>> stretches =
-      buildStretches(function, Order::Conflicts);
-  if (failed(stretches))
-    return failure();
   Target target = getTarget(function);
-  for (const Stretch &stretch : *stretches)
-    schedule(stretch, target);
-  return success();
+  return forEachStretch(
+      function, Order::Conflicts,
+      [&](const Stretch &stretch) { schedule(stretch, target); });
 }
 
 namespace {
