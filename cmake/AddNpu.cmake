@@ -20,17 +20,20 @@ function(npu_add_library name)
   target_link_libraries(Npu${name} PUBLIC ${ARG_LINK})
 endfunction()
 
+# The libraries take only MLIR's headers, so that the same objects serve the tools,
+# which link NpuMlirLibraries, and the Python module, which links MLIR statically.
 add_library(NpuMlir INTERFACE)
 target_include_directories(NpuMlir SYSTEM INTERFACE
   ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} "${PROJECT_BINARY_DIR}/include")
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(NpuMlir INTERFACE -fno-rtti)
 endif()
+add_library(NpuMlirLibraries INTERFACE)
 if(TARGET MLIR AND TARGET LLVM)
-  target_link_libraries(NpuMlir INTERFACE MLIR LLVM)
+  target_link_libraries(NpuMlirLibraries INTERFACE MLIR LLVM)
 else()
   get_property(mlir_libraries GLOBAL PROPERTY MLIR_ALL_LIBS)
-  target_link_libraries(NpuMlir INTERFACE ${mlir_libraries})
+  target_link_libraries(NpuMlirLibraries INTERFACE ${mlir_libraries})
 endif()
 
 # Parsing MLIR's headers is most of the time that a small file takes.

@@ -91,16 +91,27 @@ LogicalResult Model::load(bool computesValues) {
   return success();
 }
 
-LogicalResult Model::checkStatus(npu_status status) const {
+LogicalResult Model::finishRun(npu_status status, const Stopwatch &running) {
+  ++numRuns;
+  totalRunSeconds += running.getSeconds();
   if (status == NPU_ERROR_FAULT)
     return emitFault(simulator.getFault(), sources, loc);
   return status == NPU_OK ? success()
                           : emitError(loc, npu_status_message(status));
 }
 
+Report Model::getReport(double compileSeconds) const {
+  Report report(getTimeline(), layers, loc);
+  report.compileSeconds = compileSeconds;
+  report.runSeconds = totalRunSeconds / std::max<int64_t>(numRuns, 1);
+  return report;
+}
+
 LogicalResult Model::runDry() {
-  return checkStatus(
-      npu_run(simulator.getDriver(), table, nullptr, nullptr, nullptr));
+  Stopwatch running;
+  return finishRun(
+      npu_run(simulator.getDriver(), table, nullptr, nullptr, nullptr),
+      running);
 }
 
 FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
@@ -121,6 +132,7 @@ FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
                             << ", but the input given for it is " << given;
   }
 
+  Stopwatch running;
   std::vector<Tensor> results(signature.getResults().begin(),
                               signature.getResults().end());
   SmallVector<const void *> values = {simulator.getDriver(), scratch.data()};
@@ -133,7 +145,7 @@ FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
       });
   pointers.push_back(&status);
   entry(pointers.data());
-  if (failed(checkStatus(npu_status(status))))
+  if (failed(finishRun(npu_status(status), running)))
     return failure();
   return results;
 }

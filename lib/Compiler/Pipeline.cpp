@@ -11,20 +11,9 @@
 #include "npu/Dialect/NPU.h"
 #include "npu/Transforms/Passes.h"
 
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
-
-void npu::registerDialects(DialectRegistry &registry) {
-  registry.insert<NPUDialect>();
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerBuiltinDialectTranslation(registry);
-  registerLLVMDialectTranslation(registry);
-}
 
 void npu::registerPasses() {
   registerNpuTransformsPasses();

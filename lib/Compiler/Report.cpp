@@ -76,10 +76,11 @@ Report::Report(const Timeline &timeline, ArrayRef<LayerInfoAttr> infos,
 
 static std::string formatLocation(Location loc) {
   auto file = loc->findInstanceOf<FileLineColLoc>();
-  return file ? formatv("{0}:{1}:{2}", file.getFilename().getValue(),
-                        file.getLine(), file.getColumn())
-                    .str()
-              : "";
+  return file && file.getLine()
+             ? formatv("{0}:{1}:{2}", file.getFilename().getValue(),
+                       file.getLine(), file.getColumn())
+                   .str()
+             : "";
 }
 
 static void writeFigures(llvm::json::OStream &json, const LayerReport &part) {
@@ -153,6 +154,16 @@ static std::string sanitize(StringRef text) {
   return result;
 }
 
+/// TFLite names a tensor after every op that was fused into it, joined by
+/// semicolons. The table shows the end of the first.
+static std::string abbreviate(StringRef name) {
+  constexpr size_t kMaxWidth = 48;
+  if (name.size() > kMaxWidth)
+    name = name.split(';').first;
+  return name.size() > kMaxWidth ? "..." + name.take_back(kMaxWidth - 3).str()
+                                 : name.str();
+}
+
 static std::vector<std::string> getCells(const LayerReport &layer) {
   LayerInfoAttr info = layer.info;
   SmallVector<std::string> tiles, buffers;
@@ -164,7 +175,7 @@ static std::vector<std::string> getCells(const LayerReport &layer) {
         buffers.push_back(std::to_string(staging.slots));
   }
   const Counters &counters = layer.counters;
-  return {sanitize(info.getName()),
+  return {sanitize(abbreviate(info.getName())),
           sanitize(info.getEngine()),
           sanitize(info.getLayout()),
           llvm::join(tiles, ","),

@@ -164,7 +164,7 @@ static LogicalResult checkOp(Operation *op) {
              << "the resource '" << resource.getRawHandle().getKey()
              << "' does not hold the " << getDenseBytes(resource.getType())
              << " bytes of this constant; export the model without eliding its "
-                "weights";
+                "weights, or count its cycles with --timing-only";
   }
   return success();
 }

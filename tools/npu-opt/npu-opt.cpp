@@ -6,6 +6,8 @@
 
 #include "npu/Compiler/Pipeline.h"
 
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
@@ -13,6 +15,8 @@ int main(int argc, char **argv) {
   mlir::registerAllPasses();
   npu::registerPasses();
   mlir::DialectRegistry registry;
+  mlir::registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
   npu::registerDialects(registry);
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "The npu optimiser\n", registry));

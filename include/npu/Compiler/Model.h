@@ -8,6 +8,7 @@
 #define NPU_COMPILER_MODEL_H
 
 #include "npu/Compiler/Pipeline.h"
+#include "npu/Compiler/Report.h"
 #include "npu/Compiler/Tensor.h"
 #include "npu/Dialect/NPU.h"
 #include "npu/Runtime/Runtime.h"
@@ -41,12 +42,15 @@ public:
 
   /// The record of the last run.
   const Timeline &getTimeline() const { return simulator.getTimeline(); }
+  /// Its report, with the mean time of the runs. Only the caller knows when it
+  /// began to compile.
+  Report getReport(double compileSeconds) const;
 
 private:
   explicit Model(mlir::OwningOpRef<mlir::ModuleOp> module);
 
   mlir::LogicalResult load(bool computesValues);
-  mlir::LogicalResult checkStatus(npu_status status) const;
+  mlir::LogicalResult finishRun(npu_status status, const Stopwatch &running);
 
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::Location loc;
@@ -60,6 +64,8 @@ private:
   void (*entry)(void **) = nullptr;
   std::vector<char> scratch;
   Simulator simulator;
+  int64_t numRuns = 0;
+  double totalRunSeconds = 0;
 };
 
 } // namespace npu

@@ -12,7 +12,21 @@
 
 #include "llvm/Support/raw_ostream.h"
 
+#include <chrono>
+
 namespace npu {
+
+/// Measures the seconds of a report.
+class Stopwatch {
+public:
+  double getSeconds() const {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+};
 
 struct LayerReport {
   /// The fraction of the matrix engine's multipliers that are busy.

@@ -1,0 +1,52 @@
+//===- Session.h - One source model, and the context for it ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_COMPILER_SESSION_H
+#define NPU_COMPILER_SESSION_H
+
+#include "npu/Compiler/Pipeline.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace npu {
+
+/// What a program needs to compile a model if it has no MLIR context of its
+/// own. A session must outlive what is made in it, and serves one thread at a
+/// time. Sessions share nothing.
+class Session {
+public:
+  /// Diagnostics go to `os`, with their place and their source layer. `name`
+  /// is the place of those that have none.
+  Session(llvm::StringRef name, llvm::raw_ostream &os);
+  ~Session();
+
+  mlir::MLIRContext *getContext() { return &context; }
+
+  /// Parses text or bytecode. Returns null after emitting an error.
+  mlir::OwningOpRef<mlir::ModuleOp>
+  parse(std::unique_ptr<llvm::MemoryBuffer> source);
+
+private:
+  class Printer;
+
+  mlir::MLIRContext context;
+  std::shared_ptr<llvm::SourceMgr> sources;
+  std::unique_ptr<Printer> printer;
+};
+
+/// Runs `buildPreparation`'s passes. Without `computesValues`, weights that
+/// were elided are made up first.
+mlir::LogicalResult prepare(mlir::ModuleOp module,
+                            const PipelineOptions &options,
+                            bool computesValues = true);
+
+/// Writes a shape as `PipelineOptions::inputShapes` takes it.
+std::string formatShape(llvm::ArrayRef<int64_t> shape);
+
+} // namespace npu
+
+#endif // NPU_COMPILER_SESSION_H

@@ -1,0 +1,118 @@
+//===- Session.cpp - One source model, and the context for it -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "npu/Compiler/Session.h"
+
+#include "ElidedWeights.h"
+
+#include "npu/Dialect/NPU.h"
+
+#include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace npu;
+
+/// Upstream's handler shows a layer's name only if it has no line to show.
+class Session::Printer : public SourceMgrDiagnosticHandler {
+public:
+  Printer(StringRef name, llvm::SourceMgr &sources, MLIRContext *context,
+          raw_ostream &os)
+      : SourceMgrDiagnosticHandler(sources, context, os), name(name) {
+    setHandler([this](Diagnostic &diagnostic) {
+      print(diagnostic, /*showsLine=*/true);
+      for (Diagnostic &note : diagnostic.getNotes())
+        print(note, note.getLocation() != diagnostic.getLocation());
+    });
+  }
+
+private:
+  static llvm::SourceMgr::DiagKind getKind(DiagnosticSeverity severity) {
+    switch (severity) {
+    case DiagnosticSeverity::Note:
+      return llvm::SourceMgr::DK_Note;
+    case DiagnosticSeverity::Warning:
+      return llvm::SourceMgr::DK_Warning;
+    case DiagnosticSeverity::Error:
+      return llvm::SourceMgr::DK_Error;
+    case DiagnosticSeverity::Remark:
+      return llvm::SourceMgr::DK_Remark;
+    }
+    llvm_unreachable("unknown severity");
+  }
+
+  void print(const Diagnostic &diagnostic, bool showsLine) {
+    Location loc = diagnostic.getLocation();
+    std::string message;
+    if (auto layer = loc->findInstanceOf<NameLoc>(); layer && showsLine) {
+      llvm::raw_string_ostream prefix(message);
+      prefix << "in layer '";
+      prefix.write_escaped(layer.getName()) << "': ";
+    }
+    message += diagnostic.str();
+    // A binary file has no lines.
+    if (auto place = loc->findInstanceOf<FileLineColLoc>();
+        place && place.getLine())
+      return emitDiagnostic(place, message, diagnostic.getSeverity(),
+                            showsLine);
+    llvm::SMDiagnostic(name, getKind(diagnostic.getSeverity()), message)
+        .print(/*ProgName=*/nullptr, os);
+  }
+
+  std::string name;
+};
+
+Session::Session(StringRef name, raw_ostream &os)
+    : context(MLIRContext::Threading::DISABLED),
+      sources(std::make_shared<llvm::SourceMgr>()),
+      printer(std::make_unique<Printer>(name, *sources, &context, os)) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.loadDialect<NPUDialect>();
+  // `npu-prepare` has the better message for an unknown op.
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+}
+
+Session::~Session() = default;
+
+/// Drops a byte order mark. Bytecode uses its resources in place, and so must
+/// be as aligned as any of them.
+static std::unique_ptr<llvm::MemoryBuffer>
+makeParsable(std::unique_ptr<llvm::MemoryBuffer> source) {
+  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
+  StringRef contents = source->getBuffer();
+  if (!contents.consume_front("\xEF\xBB\xBF") &&
+      llvm::isAddrAligned(kPage, contents.data()))
+    return source;
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      contents.size(), source->getBufferIdentifier(), kPage);
+  llvm::copy(contents, copy->getBufferStart());
+  return copy;
+}
+
+OwningOpRef<ModuleOp>
+Session::parse(std::unique_ptr<llvm::MemoryBuffer> source) {
+  assert(!sources->getNumBuffers() && "a session has one source");
+  sources->AddNewSourceBuffer(makeParsable(std::move(source)), SMLoc());
+  return parseSourceFile<ModuleOp>(sources, &context);
+}
+
+LogicalResult npu::prepare(ModuleOp module, const PipelineOptions &options,
+                           bool computesValues) {
+  if (!computesValues)
+    inventElidedWeights(module);
+  auto passes = PassManager::on<ModuleOp>(module.getContext());
+  buildPreparation(passes, options);
+  return passes.run(module);
+}
+
+std::string npu::formatShape(ArrayRef<int64_t> shape) {
+  auto sizes =
+      llvm::map_range(shape, [](int64_t size) { return std::to_string(size); });
+  return shape.empty() ? "scalar" : llvm::join(sizes, "x");
+}
