@@ -32,6 +32,8 @@ void npu::buildPreparation(OpPassManager &passes,
 void npu::buildScheduling(OpPassManager &passes,
                           const PipelineOptions &options) {
   OpPassManager &structured = passes.nest<func::FuncOp>();
+  structured.addPass(createSinkDequantizePass());
+  structured.addPass(createFoldBatchNormPass());
   structured.addPass(createFuseElementwisePass());
   structured.addPass(createConvertLinalgToNPUPass({options.hostFallback}));
   structured.addPass(

@@ -8,6 +8,7 @@
 
 #include "npu/Dialect/NPU.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -99,6 +100,55 @@ Value npu::createView(OpBuilder &builder, Location loc, BufferPosition position,
     return position.root;
   return ViewOp::create(builder, loc, type, position.root,
                         position.offsetBytes);
+}
+
+FailureOr<Footprint> Footprint::of(Value buffer) {
+  BufferPosition position = getPosition(buffer);
+  auto view = cast<MemRefType>(buffer.getType()),
+       root = cast<MemRefType>(position.root.getType());
+  if (view.getElementType() != root.getElementType() ||
+      !root.getLayout().isIdentity() || !root.getNumElements())
+    return failure();
+  SmallVector<int64_t> steps = getStrides(root);
+  Footprint footprint;
+  footprint.first = footprint.last = delinearize(
+      position.offsetBytes / getElementBytes(view.getElementType()), steps);
+  bool isBounded = true;
+  for (auto [extent, stride] :
+       llvm::zip_equal(view.getShape(), getStrides(view))) {
+    int &found = footprint.rootDims.emplace_back(-1);
+    if (extent <= 1 || !stride)
+      continue;
+    for (auto [dim, size, step, last] :
+         llvm::enumerate(root.getShape(), steps, footprint.last)) {
+      if (stride % step || last + (extent - 1) * (stride / step) >= size)
+        continue;
+      last += (extent - 1) * (stride / step);
+      found = dim;
+      break;
+    }
+    isBounded &= found >= 0;
+  }
+  for (auto [first, last, size] :
+       llvm::zip_equal(footprint.first, footprint.last, root.getShape()))
+    if (!isBounded)
+      first = 0, last = size - 1;
+  return footprint;
+}
+
+bool npu::mayOverlap(Value lhs, Value rhs) {
+  auto endsBefore = [](Value early, Value late) {
+    if (getPosition(early).offsetBytes +
+            getSpanBytes(cast<MemRefType>(early.getType())) <=
+        getPosition(late).offsetBytes)
+      return true;
+    FailureOr<Footprint> first = Footprint::of(early),
+                         second = Footprint::of(late);
+    return succeeded(first) && succeeded(second) &&
+           !llvm::equal(first->last, second->first, std::greater_equal<>());
+  };
+  return getPosition(lhs).root == getPosition(rhs).root &&
+         !endsBefore(lhs, rhs) && !endsBefore(rhs, lhs);
 }
 
 FailureOr<ArrayRef<char>> npu::getBytes(ElementsAttr elements,

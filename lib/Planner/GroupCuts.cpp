@@ -30,7 +30,7 @@ GroupPlanner::Search::Search(GroupPlanner &planner, const GroupContext &context)
         rings.push_back(operand.tensor);
       if (operand.kind != Kind::Input || operand.isConstant ||
           context.isResident(operand.tensor) ||
-          graph.getWriter(operand.tensor) >= context.first)
+          context.contains(graph.getWriter(operand.tensor)))
         continue;
       if (std::count(loaded.begin(), loaded.end(), operand.tensor) == 1)
         sharedInputs.push_back(operand.tensor);
@@ -67,7 +67,8 @@ bool GroupPlanner::Search::propagate(size_t level, int loop, int64_t size,
       if (isInnermost && needed.index >= 0)
         lead = std::max(lead, (needed.rows.end - 1) / needed.rows.step);
       int writer = graph.getWriter(operand.tensor) - context.first;
-      if (operand.kind == Kind::Output || writer < 0)
+      if (operand.kind == Kind::Output ||
+          !context.contains(context.first + writer))
         continue;
       if (needed.index < 0 || !operand.isPrefix ||
           member.layer->hasEmptyWindows(operand.dims[needed.index]))

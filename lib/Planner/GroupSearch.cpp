@@ -147,6 +147,16 @@ bool GroupPlanner::mayExtendBack(int first, int end) const {
   if (!options.fuse || end - first > kMaxLayers ||
       graph.followsBarrier[first + 1])
     return false;
+  // The last layer alone may write a part of a tensor, if none reads the rest.
+  for (int index : {first, end - 1}) {
+    for (const LayerOperand &operand : graph.layers[index].operands) {
+      if (operand.kind != Kind::Input)
+        continue;
+      const std::vector<int> &writers = graph.tensors[operand.tensor].writers;
+      if (std::binary_search(writers.begin(), writers.end(), end - 1))
+        return false;
+    }
+  }
   // Each layer feeds a later one, and what it writes is its alone.
   bool feeds = false;
   for (const LayerOperand &operand : graph.layers[first].operands) {

@@ -20,6 +20,7 @@ struct GroupContext {
   bool isResident(int tensor) const {
     return std::count(resident.begin(), resident.end(), tensor);
   }
+  bool contains(int layer) const { return first <= layer && layer < end; }
   size_t size() const { return end - first; }
 
   /// The group is the layers [first, end).

@@ -161,16 +161,17 @@ static std::vector<std::vector<DimOrder>> getCandidates(const Graph &graph) {
                     const DimOrder &fromOrder) {
     for (const LayerOperand &operand : layer.operands) {
       if (operand.kind == Kind::Local || !canMove[operand.tensor] ||
-          operand.dims.size() != fromOrder.size() ||
-          operand.dims.size() != graph.tensors[operand.tensor].shape.size())
+          operand.dims.size() != fromOrder.size())
         continue;
       DimOrder order;
       for (int position : fromOrder)
         for (const OperandDim &dim : operand.dims)
-          if (dim.loop == from.dims[position].loop)
+          if (dim.loop == from.dims[position].loop &&
+              !std::count(order.begin(), order.end(), dim.tensorDim))
             order.push_back(dim.tensorDim);
       std::vector<DimOrder> &known = candidates[operand.tensor];
-      if (order.size() == fromOrder.size() && known.size() < kMaxCandidates &&
+      if (order.size() == known.front().size() &&
+          known.size() < kMaxCandidates &&
           !std::count(known.begin(), known.end(), order))
         known.push_back(order);
     }

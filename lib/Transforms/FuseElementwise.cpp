@@ -152,6 +152,7 @@ LogicalResult npu::fuseElementwise(func::FuncOp function) {
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
     linalg::populateMoveInitOperandsToInputPattern(patterns);
+    linalg::populateEraseUnnecessaryInputsPatterns(patterns);
 
     // The driver starts from the end of the list, and producers must go first.
     SmallVector<Operation *> ops;

@@ -57,35 +57,44 @@ FailureOr<GraphModel> GraphModel::build(func::FuncOp function) {
   }
   std::vector<int64_t> writtenBytes(model.roots.size());
   std::vector<bool> isWrittenWhole(model.roots.size());
-  for (auto [index, layer] : llvm::enumerate(model.graph.layers)) {
-    for (const LayerOperand &operand : layer.operands) {
-      if (operand.kind == LayerOperand::Kind::Local)
-        continue;
-      GraphTensor &tensor = model.graph.tensors[operand.tensor];
-      std::vector<int> &users = operand.kind == LayerOperand::Kind::Input
-                                    ? tensor.readers
-                                    : tensor.writers;
-      if (users.empty() || users.back() != int(index))
-        users.push_back(index);
-      if (operand.kind == LayerOperand::Kind::Output) {
-        writtenBytes[operand.tensor] += operand.getSizeBytes();
-        isWrittenWhole[operand.tensor] =
-            isWrittenWhole[operand.tensor] ||
-            operand.getSizeBytes() == tensor.getSizeBytes();
+  // Each part of a concatenation may be read before the next is written.
+  std::vector<SmallVector<Value>> reads(model.roots.size());
+  std::vector<bool> isReadEarly(model.roots.size());
+  for (auto [index, layer] : llvm::enumerate(model.layers)) {
+    for (auto kind : {LayerOperand::Kind::Input, LayerOperand::Kind::Output}) {
+      for (auto [operand, buffer] :
+           llvm::zip_equal(layer.layer.operands, layer.buffers)) {
+        if (operand.kind != kind)
+          continue;
+        int number = operand.tensor;
+        GraphTensor &tensor = model.graph.tensors[number];
+        bool isInput = kind == LayerOperand::Kind::Input;
+        std::vector<int> &users = isInput ? tensor.readers : tensor.writers;
+        if (users.empty() || users.back() != int(index))
+          users.push_back(index);
+        if (isInput) {
+          reads[number].push_back(buffer);
+          continue;
+        }
+        writtenBytes[number] += operand.getSizeBytes();
+        if (operand.getSizeBytes() == tensor.getSizeBytes())
+          isWrittenWhole[number] = true;
+        if (llvm::any_of(reads[number], [written = buffer](Value read) {
+              return mayOverlap(read, written);
+            }))
+          isReadEarly[number] = true;
       }
     }
   }
-  // The planner takes each tensor to be complete before it is first read. One
-  // with parts that nothing writes stays in DRAM, where reading those is no
-  // fault.
+  // The planner takes each element to be final before it is first read. A
+  // tensor with parts that nothing writes stays in DRAM, where reading those is
+  // no fault.
   for (auto [index, tensor] : llvm::enumerate(model.graph.tensors)) {
-    bool isReadEarly = !tensor.writers.empty() && !tensor.readers.empty() &&
-                       tensor.readers.front() <= tensor.writers.back();
     tensor.isFree &=
-        !isReadEarly && !tensor.writers.empty() &&
+        !isReadEarly[index] && !tensor.writers.empty() &&
         (isWrittenWhole[index] || writtenBytes[index] == tensor.getSizeBytes());
     // Nor could it tell which groups would keep such a tensor's meaning.
-    if (isReadEarly)
+    if (isReadEarly[index])
       model.graph.followsBarrier.assign(model.graph.layers.size(), true);
   }
   return model;

@@ -8,7 +8,6 @@
 
 #include "npu/Dialect/ScalarBody.h"
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -54,35 +53,24 @@ static std::vector<LayerLoop> getLoops(ComputeOpInterface command) {
   return loops;
 }
 
-/// Finds the dimension of `root` that each of `operand`, a `view` of it, is in.
-static void findTensorDims(LayerOperand &operand, MemRefType view,
-                           MemRefType root) {
-  if (view.getElementType() != root.getElementType() ||
-      !root.getLayout().isIdentity())
+/// Finds the dimension of its tensor that each one of `operand` is a part of.
+static void findTensorDims(LayerOperand &operand, Value buffer) {
+  FailureOr<Footprint> footprint = Footprint::of(buffer);
+  if (failed(footprint))
     return;
+  auto root = cast<MemRefType>(getPosition(buffer).root.getType());
   SmallVector<int64_t> strides = getStrides(root);
-  SmallVector<int64_t> first =
-      delinearize(operand.offsetBytes / operand.elementBytes, strides);
   SmallVector<int> longDims;
   for (auto [dim, size] : llvm::enumerate(root.getShape()))
     if (size != 1)
       longDims.push_back(dim);
-  operand.isPrefix =
-      !operand.offsetBytes && operand.dims.size() == longDims.size();
-  SmallVector<bool> isTaken(strides.size());
-  for (auto [index, dim] : llvm::enumerate(operand.dims)) {
-    int64_t stride = dim.strideBytes / operand.elementBytes;
-    for (auto [candidate, size, step] :
-         llvm::enumerate(root.getShape(), strides)) {
-      if (dim.tensorDim < 0 && dim.slide.extent > 1 && stride &&
-          stride % step == 0 && !isTaken[candidate] &&
-          first[candidate] + (dim.slide.extent - 1) * (stride / step) < size) {
-        dim.tensorDim = candidate;
-        isTaken[candidate] = true;
-      }
-    }
-    operand.isPrefix = operand.isPrefix && dim.tensorDim == longDims[index] &&
-                       stride == strides[dim.tensorDim];
+  operand.isPrefix = !operand.offsetBytes && footprint->rootDims == longDims;
+  for (auto [dim, rootDim] :
+       llvm::zip_equal(operand.dims, footprint->rootDims)) {
+    dim.tensorDim = rootDim;
+    operand.isPrefix =
+        operand.isPrefix &&
+        dim.strideBytes == strides[rootDim] * operand.elementBytes;
   }
 }
 
@@ -120,8 +108,8 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
 
   // What the layer writes is one operand, however often it is named.
   for (auto [i, operand] : llvm::enumerate(layer.operands)) {
-    if (getPosition(model.buffers[i]).root != position.root ||
-        (!isOutput && operand.kind == Kind::Input))
+    if ((!isOutput && operand.kind == Kind::Input) ||
+        !mayOverlap(model.buffers[i], buffer))
       continue;
     bool isElementwise =
         model.buffers[i] == buffer && letters[i] == ownLetters && !slides &&
@@ -180,7 +168,7 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
     return command->emitOpError()
            << "has an operand of more than " << kMaxLoops << " dimensions";
   if (!isLocal && ownLetters != DimsAttr::kTable)
-    findTensorDims(operand, type, cast<MemRefType>(position.root.getType()));
+    findTensorDims(operand, buffer);
   layer.operands.push_back(std::move(operand));
   model.buffers.push_back(buffer);
   letters.push_back(ownLetters);

@@ -18,6 +18,8 @@ namespace npu {
 #include "npu/Conversion/Passes.h.inc"
 
 /// What the passes do. One that fails has emitted an error.
+void sinkDequantizations(mlir::func::FuncOp function);
+void foldBatchNorms(mlir::func::FuncOp function);
 mlir::LogicalResult convertLinalgToNPU(mlir::func::FuncOp function,
                                        bool allowHost = true);
 mlir::LogicalResult convertNPUToRuntime(mlir::func::FuncOp function);

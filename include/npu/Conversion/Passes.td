@@ -9,17 +9,44 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SinkDequantizePass : Pass<"npu-sink-dequantize", "::mlir::func::FuncOp"> {
+  let summary = "Runs a float convolution of dequantised tensors on their integers";
+  let description = [{
+    Where both factors of an f32 convolution or matrix product are 8- or 16-bit
+    integers, less a zero point and times a scale, it sums the products of the
+    integers, and scales each sum. Padding, reshapes, transposes and reversals
+    may lie in between. Each factor needs one zero point, and scales that do not
+    vary within a sum. The sums have 64 bits if 32 could overflow.
+  }];
+  let dependentDialects = ["::npu::NPUDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def FoldBatchNormPass : Pass<"npu-fold-batch-norm", "::mlir::func::FuncOp"> {
+  let summary = "Folds a scale and a shift of each channel into weights and bias";
+  let description = [{
+    Follows the result of an f32 convolution or matrix product with constant
+    weights through additions, subtractions, multiplications and divisions by a
+    constant for each channel, in any form. Nothing is folded if a weight or a
+    bias would not be finite, so NaN and infinity arise as they did.
+  }];
+  let dependentDialects = ["::npu::NPUDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
 def ConvertLinalgToNPUPass : Pass<"convert-linalg-to-npu", "::mlir::func::FuncOp"> {
   let summary = "Turns ops on tensors into layers on buffers";
   let description = [{
     Recognises convolutions, pools and matrix products by their indexing maps
     and their bodies, whatever their names, and absorbs their padding, bias and
     zero points. Elementwise ops and reductions become vector commands, in the
-    same layer where they follow one of those. Slices, reshapes, broadcasts and
-    transposes become views. Constants are rearranged at compile time, and small
-    ones go through elementwise ops then too. An op whose tables exceed a quarter
-    of SRAM is split, if its position selects the rows that it reads. Any other
-    op becomes an `npu.host`, with a remark that says why.
+    same layer where they follow one of those. A transposed convolution becomes
+    one convolution for each phase of its output, and multiplies no inserted zeros.
+
+    Slices, reshapes, broadcasts and transposes become views, and the parts of a
+    concatenation or a padded tensor are computed in their places. Constants are
+    rearranged at compile time, and small ones go through elementwise ops then
+    too. An op whose tables exceed a quarter of SRAM is split, if its position
+    selects the rows that it reads. Any other op becomes an `npu.host`, with a
+    remark that says why.
   }];
   let options = [
     Option<"hostFallback", "host-fallback", "bool", "true", "If false, an op that needs the host is an error">

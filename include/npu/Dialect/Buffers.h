@@ -50,6 +50,21 @@ BufferPosition getPosition(mlir::Value buffer);
 mlir::Value createView(mlir::OpBuilder &builder, mlir::Location loc,
                        BufferPosition position, mlir::MemRefType type);
 
+/// Where a view lies in the dimensions of its dense root.
+struct Footprint {
+  /// Fails if the root is not dense, or has another element type.
+  static mlir::FailureOr<Footprint> of(mlir::Value buffer);
+
+  /// For each dimension of the view, the one of the root that it is a part of,
+  /// or -1 if there is no such one or it does not step.
+  llvm::SmallVector<int> rootDims;
+  /// For each dimension of the root, the first and last index that it has.
+  llvm::SmallVector<int64_t> first, last;
+};
+
+/// Returns false if two buffers are sure to share no byte.
+bool mayOverlap(mlir::Value lhs, mlir::Value rhs);
+
 /// Returns the elements as they lie in memory, in `storage` unless they already
 /// do in the attribute. Fails for a resource that has been elided.
 mlir::FailureOr<llvm::ArrayRef<char>> getBytes(mlir::ElementsAttr elements,

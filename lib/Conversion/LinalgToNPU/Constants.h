@@ -7,44 +7,36 @@
 #ifndef NPU_LIB_CONVERSION_LINALGTONPU_CONSTANTS_H
 #define NPU_LIB_CONVERSION_LINALGTONPU_CONSTANTS_H
 
-#include "TensorStore.h"
-
-#include "mlir/IR/IRMapping.h"
+#include "TensorView.h"
 
 namespace npu {
+
+/// Returns true if the elements of `view` can be read at compile time.
+bool isConstant(const TensorView &view);
+
+/// Returns the view of a scalar or a tensor constant, and emits its buffer.
+TensorView createConstant(mlir::OpBuilder &builder, mlir::Location loc,
+                          mlir::TypedAttr value);
 
 /// Returns true if `parts` are constants, and not far smaller than their whole.
 bool canFold(const TensorView &layout, llvm::ArrayRef<Part> parts);
 mlir::DenseElementsAttr foldParts(const TensorView &layout,
                                   llvm::ArrayRef<Part> parts);
 
-/// Evaluates the values of a scalar body at many points at once, with the
-/// folders of its ops.
-class Evaluator {
-public:
-  Evaluator(mlir::MLIRContext *context, llvm::ArrayRef<int64_t> shape);
+/// Returns the elements of a constant `view`, in order.
+mlir::DenseElementsAttr getElements(const TensorView &view);
+/// Copies them, as they lie in memory.
+void copyElements(const TensorView &view, void *destination);
 
-  /// `elements` is a scalar, or has the shape of the points.
-  void set(mlir::Value value, mlir::TypedAttr elements);
-  /// Evaluates each op of `body` whose operands are known, if it can.
-  void run(mlir::Block &body);
-  /// Returns null if `value` is not known.
-  mlir::DenseElementsAttr get(mlir::Value value) const;
+/// Returns the view of a tensor or a scalar, unless it is no constant.
+using ConstantLookup =
+    llvm::function_ref<std::optional<TensorView>(mlir::Value)>;
 
-private:
-  void evaluate(mlir::Operation &op);
-
-  llvm::SmallVector<int64_t> shape;
-  /// Holds a constant tensor for each value that is known.
-  mlir::Block scratch;
-  mlir::OpBuilder builder;
-  mlir::IRMapping known;
-};
-
-/// Returns the result of an elementwise op on constants, such as a cast of
-/// weights or the scale of a batch norm, or null for any other op.
-mlir::DenseElementsAttr foldElementwise(TensorStore &store,
-                                        const VectorMatch &match);
+/// Returns what `value`, in the body of `op`, is at each point of its loops, if
+/// it depends only on constants and on the point, and has few distinct values.
+std::optional<TensorView> evaluate(mlir::OpBuilder &builder,
+                                   mlir::linalg::LinalgOp op, mlir::Value value,
+                                   ConstantLookup lookUp);
 
 } // namespace npu
 

@@ -57,11 +57,6 @@ static Work getWork(Operation *op) {
   return {points, 1};
 }
 
-static ArrayRef<int64_t> getShape(Value value) {
-  auto type = dyn_cast<ShapedType>(value.getType());
-  return type ? type.getShape() : ArrayRef<int64_t>();
-}
-
 static LogicalResult checkStorable(Operation *op, Type type) {
   if (isa<RankedTensorType>(type) || isSupportedElementType(type))
     return success();
@@ -112,10 +107,11 @@ LogicalResult npu::emitHostOp(TensorStore &store, Operation *op,
     if (failed(checkStorable(op, value.getType())))
       return failure();
     auto createEmpty = [&] {
-      return tensor::EmptyOp::create(inside, loc, getShape(value),
+      return tensor::EmptyOp::create(inside, loc, getShape(value.getType()),
                                      getElementTypeOrSelf(value));
     };
-    if (ignoresContents(op, value) || llvm::is_contained(getShape(value), 0)) {
+    if (ignoresContents(op, value) ||
+        llvm::is_contained(getShape(value.getType()), 0)) {
       mapping.map(value, createEmpty());
     } else if (TensorView view = store.get(value); view.splat) {
       Value scalar = arith::ConstantOp::create(inside, loc, view.splat);
@@ -132,8 +128,8 @@ LogicalResult npu::emitHostOp(TensorStore &store, Operation *op,
   for (Value result : op->getResults()) {
     if (failed(checkStorable(op, result.getType())))
       return failure();
-    TensorView view =
-        store.allocate(loc, getShape(result), getElementTypeOrSelf(result));
+    TensorView view = store.allocate(loc, getShape(result.getType()),
+                                     getElementTypeOrSelf(result));
     outputs.push_back(store.getBuffer(loc, view));
     store.set(result, view);
   }

@@ -32,13 +32,18 @@ class VectorEmitter {
 public:
   /// `letters` has one for each loop. The operand `piped` is given to `emit`.
   /// With `keepsResult`, the one result is an accumulator within the layer.
+  /// `before` has the buffers of the layer's earlier commands.
   VectorEmitter(TensorStore &store, const VectorMatch &match,
                 std::string letters, mlir::OpOperand *piped = nullptr,
-                bool keepsResult = false);
+                bool keepsResult = false,
+                llvm::ArrayRef<LetteredBuffer> before = {});
 
   /// Takes the letters of a tail's loops from those of its operand.
   static VectorEmitter forTail(TensorStore &store, const Tail &tail,
-                               llvm::StringRef resultLetters);
+                               llvm::StringRef resultLetters,
+                               llvm::ArrayRef<LetteredBuffer> before);
+
+  llvm::SmallVector<LetteredBuffer> getBuffers() const;
 
   /// Returns the first output.
   LetteredBuffer emit(mlir::OpBuilder &builder,

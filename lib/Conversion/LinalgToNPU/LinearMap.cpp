@@ -87,6 +87,17 @@ FailureOr<LinearMap> npu::getLinearMap(linalg::LinalgOp op,
   return result;
 }
 
+AffineMap npu::getAffineMap(MLIRContext *context, const LinearMap &map,
+                            unsigned numLoops) {
+  auto results = llvm::map_to_vector(map, [&](const LinearIndex &index) {
+    SmallVector<int64_t> flat = index.coefficients;
+    flat.push_back(index.constant);
+    return getAffineExprFromFlatForm(flat, numLoops, /*numSymbols=*/0,
+                                     /*localExprs=*/{}, context);
+  });
+  return AffineMap::get(numLoops, /*symbolCount=*/0, results, context);
+}
+
 bool npu::dependsOn(const LinearMap &map, unsigned loop) {
   return llvm::any_of(map, [&](const LinearIndex &index) {
     return index.coefficients[loop] != 0;

@@ -32,6 +32,9 @@ mlir::FailureOr<LinearMap> getLinearMap(mlir::AffineMap map);
 mlir::FailureOr<LinearMap> getLinearMap(mlir::linalg::LinalgOp op,
                                         mlir::tensor::ExtractOp extract);
 
+mlir::AffineMap getAffineMap(mlir::MLIRContext *context, const LinearMap &map,
+                             unsigned numLoops);
+
 /// Returns true if some index of `map` depends on `loop`.
 bool dependsOn(const LinearMap &map, unsigned loop);
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "MatrixMatch.h"
+#include "Rewriting.h"
 
 #include "npu/Dialect/ScalarBody.h"
 #include "npu/Transforms/Transforms.h"
@@ -79,16 +80,6 @@ static void hoistFactor(RewriterBase &rewriter, linalg::GenericOp op,
       op.getBlock()->insertArgument(position, value.getType(), op.getLoc()));
 }
 
-static Value transpose(OpBuilder &builder, Location loc, Value tensor,
-                       ArrayRef<int64_t> permutation) {
-  auto type = cast<ShapedType>(tensor.getType());
-  Value empty = tensor::EmptyOp::create(
-      builder, loc, applyPermutation(type.getShape(), permutation),
-      type.getElementType());
-  return linalg::TransposeOp::create(builder, loc, tensor, empty, permutation)
-      ->getResult(0);
-}
-
 /// Merges the loops that the same operands have, such as the batch and the
 /// heads of attention: the engine has one loop for each of those roles.
 static void mergeLoops(RewriterBase &rewriter, linalg::GenericOp op) {
@@ -118,15 +109,16 @@ static void mergeLoops(RewriterBase &rewriter, linalg::GenericOp op) {
                 map.getResultPosition(rewriter.getAffineDimExpr(loop)))
           permutation.push_back(*dim);
     map = map.getSubMap(llvm::to_vector_of<unsigned>(permutation));
-    operand.set(transpose(rewriter, op.getLoc(), operand.get(), permutation));
+    operand.set(
+        createTranspose(rewriter, op.getLoc(), operand.get(), permutation));
     if (op.isDpsInput(&operand))
       continue;
     Value result = op.getResult(0);
     result.setType(operand.get().getType());
     OpBuilder::InsertionGuard guard(rewriter);
     rewriter.setInsertionPointAfter(op);
-    Value restored = transpose(rewriter, op.getLoc(), result,
-                               invertPermutationVector(permutation));
+    Value restored = createTranspose(rewriter, op.getLoc(), result,
+                                     invertPermutationVector(permutation));
     rewriter.replaceAllUsesExcept(result, restored, restored.getDefiningOp());
   }
   op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
@@ -137,10 +129,7 @@ static void mergeLoops(RewriterBase &rewriter, linalg::GenericOp op) {
 }
 
 void npu::bringToMatrixForm(RewriterBase &rewriter, linalg::LinalgOp op) {
-  rewriter.setInsertionPoint(op);
-  auto generic = dyn_cast<linalg::GenericOp>(*op);
-  if (!generic)
-    generic = *linalg::generalizeNamedOp(rewriter, op);
+  linalg::GenericOp generic = generalize(rewriter, op);
   rewriter.setInsertionPoint(generic);
   for (OpOperand &factor : findProduct(generic)->getOpOperands().take_front(2))
     hoistFactor(rewriter, generic, factor);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Layers.h"
+#include "Movement.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -247,12 +248,10 @@ void npu::emitMatrixLayer(TensorStore &store, ArrayRef<MatrixMatch> matches,
   std::optional<VectorEmitter> last;
   LetteredBuffer result;
   if (tail) {
-    last.emplace(VectorEmitter::forTail(store, *tail, resultLetters));
+    last.emplace(VectorEmitter::forTail(store, *tail, resultLetters, inputs));
   } else {
-    TensorView view =
-        store.allocate(loc, type.getShape(), type.getElementType());
-    store.set(op->getResult(0), view);
-    result = store.getOperand(loc, view, resultLetters);
+    result = store.getOperand(loc, store.place(op->getResult(0), inputs),
+                              resultLetters);
   }
 
   bool isPool = !match.filter.operand,

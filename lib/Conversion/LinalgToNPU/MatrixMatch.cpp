@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "MatrixMatch.h"
-#include "TensorStore.h"
+#include "Movement.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
@@ -24,12 +24,9 @@ bool npu::isFactorType(Type type) {
          type.isSignlessInteger(32);
 }
 
-static OpOperand *getOperand(linalg::LinalgOp op, Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  if (!argument || argument.getOwner() != op.getBlock() ||
-      argument.getArgNumber() >= op.getNumDpsInputs())
-    return nullptr;
-  return op.getMatchingOpOperand(argument);
+static OpOperand *getInput(linalg::LinalgOp op, Value value) {
+  OpOperand *operand = getOperandOf(op, value);
+  return operand && op.isDpsInput(operand) ? operand : nullptr;
 }
 
 /// Matches a constant, also as an operand of `op` and through a cast.
@@ -43,7 +40,7 @@ static std::optional<APInt> matchConstant(linalg::LinalgOp op, Value value) {
     return isa<arith::ExtUIOp>(cast) ? source->zext(width)
                                      : source->sextOrTrunc(width);
   }
-  if (OpOperand *operand = getOperand(op, value))
+  if (OpOperand *operand = getInput(op, value))
     value = operand->get();
   APInt constant;
   return matchPattern(value, m_ConstantInt(&constant)) ? std::optional(constant)
@@ -67,7 +64,7 @@ FailureOr<Factor> npu::matchFactor(linalg::LinalgOp op, Value value) {
     factor.isUnsigned = value.getDefiningOp<arith::ExtUIOp>();
     value = value.getDefiningOp()->getOperand(0);
   }
-  factor.operand = getOperand(op, value);
+  factor.operand = getInput(op, value);
   if (!factor.operand || !isa<ShapedType>(factor.operand->get().getType()) ||
       !isFactorType(value.getType()) ||
       (factor.isUnsigned && value.getType().isInteger(32)))
@@ -110,8 +107,7 @@ static Operation *getCombiner(linalg::LinalgOp op) {
   if (op.getNumDpsInits() != 1 || !op.getNumReductionLoops())
     return nullptr;
   Value accumulator = op.getRegionOutputArgs().front();
-  Operation *combiner =
-      op.getBlock()->getTerminator()->getOperand(0).getDefiningOp();
+  Operation *combiner = getYielded(op).getDefiningOp();
   Type type = accumulator.getType();
   bool isSummable = isFactorType(type) || type.isSignlessInteger(48) ||
                     type.isSignlessInteger(64);
@@ -326,7 +322,8 @@ LogicalResult LoopMatcher::run() {
 
 SmallVector<MatrixMatch, 2> npu::matchMatrix(linalg::LinalgOp op) {
   MatrixMatch match{op};
-  if (failed(matchBody(match)))
+  if (!op.hasPureTensorSemantics() || failed(matchBody(match)) ||
+      llvm::is_contained(op.getStaticLoopRanges(), 0))
     return {};
   AffineMap outputMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
   if (!outputMap.isProjectedPermutation())

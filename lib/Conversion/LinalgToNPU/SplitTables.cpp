@@ -8,7 +8,9 @@
 // a few rows of its table for each row of its result, and which ones is known
 // at compile time. So it becomes several ops, each with a slice of the table.
 
+#include "ConstantFolder.h"
 #include "Constants.h"
+#include "Rewriting.h"
 #include "VectorMatch.h"
 
 using namespace mlir;
@@ -39,14 +41,14 @@ public:
       : rewriter(rewriter), op(op), table(table),
         type(cast<ShapedType>(table.getType())), dim(dim), loop(loop) {}
 
-  /// Returns the ops that replace `op`. Fails unless `loop` alone selects the
-  /// rows along `dim`, and no step needs them all.
+  /// Returns the ops that replace `op`. Fails unless the rows along `dim` that
+  /// each step of `loop` reads are known, and no step needs them all.
   FailureOr<SmallVector<linalg::GenericOp>> run(int64_t limitBytes);
 
 private:
   FailureOr<std::vector<Span>> getRowsByStep();
-  Value slice(Value tensor, unsigned along, Span span);
-  linalg::GenericOp createStripe(const Stripe &stripe);
+  /// With `followsLoop`, each step reads the row of its own number.
+  linalg::GenericOp createStripe(const Stripe &stripe, bool followsLoop);
 
   RewriterBase &rewriter;
   linalg::GenericOp op;
@@ -58,77 +60,58 @@ private:
 } // namespace
 
 FailureOr<std::vector<Span>> Splitter::getRowsByStep() {
-  SmallVector<int64_t> extents = op.getStaticLoopRanges();
-  Evaluator evaluator(op.getContext(), extents[loop]);
-  for (auto index : op.getOps<linalg::IndexOp>()) {
-    if (index.getDim() == loop)
-      evaluator.set(index, rewriter.getIndexTensorAttr(
-                               llvm::to_vector(llvm::seq(extents[loop]))));
-    else if (extents[index.getDim()] == 1)
-      evaluator.set(index, rewriter.getIndexAttr(0));
-  }
-  evaluator.run(*op.getBody());
-
-  std::vector<Span> rows(extents[loop]);
+  ConstantFolder constants(op.getContext());
+  std::vector<Span> rows(op.getStaticLoopRanges()[loop]);
   for (auto read : op.getOps<tensor::ExtractOp>()) {
     if (read.getTensor() != table)
       continue;
-    DenseElementsAttr indices = evaluator.get(read.getIndices()[dim]);
-    if (!indices)
+    std::optional<TensorView> view = constants.get(op, read.getIndices()[dim]);
+    if (!view)
       return failure();
-    for (auto [span, index] :
-         llvm::zip_equal(rows, indices.getValues<APInt>())) {
-      int64_t row = index.getLimitedValue(type.getDimSize(dim) - 1);
+    for (auto [other, extent] : llvm::enumerate(view->shape))
+      extent = other == loop || view->variesAlong(other) ? extent : 1;
+    std::vector<uint64_t> indices(llvm::product_of(view->shape));
+    copyElements(*view, indices.data());
+    int64_t run = llvm::product_of(ArrayRef(view->shape).drop_front(loop + 1));
+    for (auto [position, index] : llvm::enumerate(indices)) {
+      int64_t row = std::min<uint64_t>(index, type.getDimSize(dim) - 1);
+      Span &span = rows[position / run % rows.size()];
       span = span.join({row, row + 1});
     }
   }
   return rows;
 }
 
-Value Splitter::slice(Value tensor, unsigned along, Span span) {
-  SmallVector<OpFoldResult> sizes =
-      tensor::getMixedSizes(rewriter, op.getLoc(), tensor);
-  SmallVector<OpFoldResult> offsets(sizes.size(), rewriter.getIndexAttr(0)),
-      steps(sizes.size(), rewriter.getIndexAttr(1));
-  offsets[along] = rewriter.getIndexAttr(span.begin);
-  sizes[along] = rewriter.getIndexAttr(span.size());
-  return tensor::ExtractSliceOp::create(rewriter, op.getLoc(), tensor, offsets,
-                                        sizes, steps);
+static Box getBox(ArrayRef<int64_t> shape, unsigned along, Span span) {
+  Box box = Box::getWhole(shape);
+  box.offsets[along] = span.begin;
+  box.sizes[along] = span.size();
+  return box;
 }
 
-linalg::GenericOp Splitter::createStripe(const Stripe &stripe) {
+linalg::GenericOp Splitter::createStripe(const Stripe &stripe,
+                                         bool followsLoop) {
+  Location loc = op.getLoc();
   rewriter.setInsertionPoint(op);
-  Value rows = slice(table, dim, stripe.rows);
-  SmallVector<Value> operands(op->getOperands());
-  for (auto [operand, map] :
-       llvm::zip_equal(operands, op.getIndexingMapsArray()))
-    if (std::optional<unsigned> along =
-            map.getResultPosition(rewriter.getAffineDimExpr(loop)))
-      operand = slice(operand, *along, stripe.steps);
-  auto part = cast<linalg::GenericOp>(rewriter.clone(*op));
-  part->setOperands(operands);
-  part.getResult(0).setType(operands.back().getType());
-
-  auto shift = [&](Value index, int64_t amount) -> Value {
-    return arith::AddIOp::create(
-        rewriter, op.getLoc(), index,
-        arith::ConstantIndexOp::create(rewriter, op.getLoc(), amount));
-  };
-  for (auto index : part.getOps<linalg::IndexOp>()) {
-    if (index.getDim() != loop)
-      continue;
-    rewriter.setInsertionPointAfter(index);
-    Value shifted = shift(index, stripe.steps.begin);
-    rewriter.replaceAllUsesExcept(index, shifted, shifted.getDefiningOp());
-  }
+  Value rows = createSlice(rewriter, loc, table,
+                           getBox(type.getShape(), dim, stripe.rows));
+  linalg::GenericOp part = createPart(
+      rewriter, op, getBox(op.getStaticLoopRanges(), loop, stripe.steps));
   for (auto read : part.getOps<tensor::ExtractOp>()) {
     if (read.getTensor() != table)
       continue;
     rewriter.setInsertionPoint(read);
     read.getTensorMutable().assign(rows);
+    // Parts whose bodies do not say where they start share a kernel.
     OpOperand &index = read.getIndicesMutable()[dim];
-    index.set(shift(index.get(), -stripe.rows.begin));
+    if (followsLoop)
+      index.set(linalg::IndexOp::create(rewriter, loc, loop));
+    else
+      index.set(arith::SubIOp::create(
+          rewriter, loc, index.get(),
+          arith::ConstantIndexOp::create(rewriter, loc, stripe.rows.begin)));
   }
+  eraseDeadOps(*part.getBody());
   return part;
 }
 
@@ -153,10 +136,15 @@ FailureOr<SmallVector<linalg::GenericOp>> Splitter::run(int64_t limitBytes) {
             last.rows.join(rows)};
   }
 
+  bool followsLoop = llvm::all_of(llvm::enumerate(*rowsByStep), [](auto step) {
+    return step.value().size() == 1 &&
+           step.value().begin == int64_t(step.index());
+  });
   SmallVector<linalg::GenericOp> parts;
   SmallVector<Value> results;
   for (const Stripe &stripe : stripes)
-    results.push_back(parts.emplace_back(createStripe(stripe)).getResult(0));
+    results.push_back(
+        parts.emplace_back(createStripe(stripe, followsLoop)).getResult(0));
   rewriter.setInsertionPoint(op);
   rewriter.replaceOpWithNewOp<tensor::ConcatOp>(op, op.getResult(0).getType(),
                                                 loop, results);
@@ -165,15 +153,15 @@ FailureOr<SmallVector<linalg::GenericOp>> Splitter::run(int64_t limitBytes) {
 
 void npu::splitTables(RewriterBase &rewriter, linalg::GenericOp op,
                       const Target &target) {
-  // Each part is a layer to plan and a kernel to compile.
-  constexpr int64_t kMaxParts = 128;
+  // Each part is a layer to plan.
+  constexpr int64_t kMaxParts = 2048;
   SetVector<Value> tables;
   for (auto read : op.getOps<tensor::ExtractOp>())
     tables.insert(read.getTensor());
   if (tables.empty() || op.getNumResults() != 1 ||
       !op.getIndexingMapsArray().back().isIdentity() ||
-      !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
-        return map.isProjectedPermutation(/*allowZeroInResults=*/true);
+      !llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+        return hasPlainMap(op, operand);
       }))
     return;
 

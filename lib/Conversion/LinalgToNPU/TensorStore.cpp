@@ -6,112 +6,15 @@
 
 #include "TensorStore.h"
 #include "Constants.h"
+#include "Movement.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace npu;
-
-//===----------------------------------------------------------------------===//
-// TensorView
-//===----------------------------------------------------------------------===//
-
-TensorView TensorView::getSplat(ArrayRef<int64_t> shape, TypedAttr value) {
-  return {value.getType(),
-          Value(),
-          value,
-          0,
-          SmallVector<int64_t>(shape),
-          SmallVector<int64_t>(shape.size())};
-}
-
-TensorView TensorView::getLayout(ArrayRef<int64_t> shape, Type elementType) {
-  return {elementType,
-          Value(),
-          TypedAttr(),
-          0,
-          SmallVector<int64_t>(shape),
-          computeSuffixProduct(shape)};
-}
-
-TensorView TensorView::getDense(Value buffer, ArrayRef<int64_t> shape) {
-  TensorView view = getLayout(shape, getElementTypeOrSelf(buffer));
-  view.root = buffer;
-  return view;
-}
-
-bool TensorView::isDense() const {
-  return root && getStridedType(shape, strides, elementType, {})
-                     .getLayout()
-                     .isIdentity();
-}
-
-bool TensorView::isBroadcast() const {
-  return !root || llvm::any_of(llvm::zip_equal(shape, strides), [](auto dim) {
-    return std::get<0>(dim) > 1 && std::get<1>(dim) == 0;
-  });
-}
-
-TensorView TensorView::index(const LinearMap &map,
-                             ArrayRef<int64_t> extents) const {
-  TensorView view = *this;
-  view.shape.assign(extents);
-  view.strides.assign(extents.size(), 0);
-  for (auto [index, stride] : llvm::zip_equal(map, strides)) {
-    view.offset += index.constant * stride;
-    for (auto [loopStride, coefficient] :
-         llvm::zip_equal(view.strides, index.coefficients))
-      loopStride += coefficient * stride;
-  }
-  return view;
-}
-
-TensorView TensorView::slice(ArrayRef<int64_t> offsets, ArrayRef<int64_t> sizes,
-                             ArrayRef<int64_t> steps) const {
-  TensorView view = *this;
-  view.shape.assign(sizes);
-  view.offset += linearize(offsets, strides);
-  for (auto [stride, step, size] : llvm::zip(view.strides, steps, sizes))
-    stride *= size > 1 ? step : 1;
-  return view;
-}
-
-FailureOr<TensorView> TensorView::reshape(ArrayRef<int64_t> newShape) const {
-  TensorView view = *this;
-  view.shape.assign(newShape);
-  view.strides.assign(newShape.size(), 0);
-  // From the inside out, new dimensions use up runs of evenly spaced elements.
-  int64_t old = shape.size(), left = 1, stride = 0;
-  for (int64_t dim = newShape.size() - 1; dim >= 0; --dim) {
-    while (left % newShape[dim]) {
-      if (shape[--old] == 1)
-        continue;
-      if (left == 1)
-        stride = strides[old];
-      else if (strides[old] != left * stride)
-        return failure();
-      left *= shape[old];
-    }
-    view.strides[dim] = stride;
-    stride *= newShape[dim];
-    left /= newShape[dim];
-  }
-  return view;
-}
-
-std::string npu::getStoredOrder(const TensorView &view, StringRef letters) {
-  SmallVector<std::pair<int64_t, char>> dims;
-  for (auto [letter, size, stride] :
-       llvm::zip_equal(letters, view.shape, view.strides))
-    if (size != 1 && stride != 0)
-      dims.emplace_back(-stride, letter);
-  llvm::sort(dims);
-  auto ordered = llvm::make_second_range(dims);
-  return {ordered.begin(), ordered.end()};
-}
 
 LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
                                       StringRef letters,
@@ -131,24 +34,12 @@ LetteredBuffer npu::createAccumulator(OpBuilder &builder, Location loc,
 }
 
 //===----------------------------------------------------------------------===//
-// TensorStore
+// Ops that compute nothing
 //===----------------------------------------------------------------------===//
-
-bool npu::isUniformPadding(tensor::PadOp pad) {
-  return pad.getLow().empty() && pad.getHigh().empty() &&
-         pad.getConstantPaddingValue();
-}
-
-TypedAttr npu::getConstantPadding(tensor::PadOp pad) {
-  TypedAttr value;
-  if (isUniformPadding(pad))
-    (void)matchPattern(pad.getConstantPaddingValue(), m_Constant(&value));
-  return value;
-}
 
 TensorView TensorStore::get(Value value) {
   if (!views.contains(value)) {
-    TensorView padded = buildPadded(value.getDefiningOp<tensor::PadOp>());
+    TensorView padded = buildAssembled(value.getDefiningOp());
     set(value, padded);
   }
   return views.at(value);
@@ -159,93 +50,173 @@ TensorView TensorStore::getUnextended(Value value) {
   return found != unextended.end() ? found->second : get(value);
 }
 
-LogicalResult TensorStore::defineAsView(const VectorMatch &match) {
-  linalg::LinalgOp op = match.op;
-  if (match.accumulates || op->getNumResults() != 1)
-    return failure();
-  Value result = op->getResult(0),
-        element = op.getBlock()->getTerminator()->getOperand(0);
-  ArrayRef<int64_t> shape = cast<ShapedType>(result.getType()).getShape();
-  if (TypedAttr constant; matchPattern(element, m_Constant(&constant)))
-    return set(result, TensorView::getSplat(shape, constant)), success();
-
-  bool extends =
-      isa_and_nonnull<arith::ExtSIOp, arith::ExtFOp>(element.getDefiningOp());
-  if (extends)
-    element = element.getDefiningOp()->getOperand(0);
-  if (match.inputs.size() != 1 ||
-      element != op.getMatchingBlockArgument(match.inputs.front()))
-    return failure();
-  OpOperand *input = match.inputs.front();
-  TensorView byLoop = get(input->get())
-                          .index(match.maps[input->getOperandNumber()],
-                                 op.getStaticLoopRanges());
-  TensorView view = byLoop;
-  view.shape.assign(shape);
-  view.strides =
-      llvm::map_to_vector(match.maps.back(), [&](const LinearIndex &index) {
-        return index.getLoops().empty()
-                   ? 0
-                   : byLoop.strides[index.getLoops().front()];
-      });
-  if (!extends)
-    return set(result, view), success();
-  if (unsigned bits = element.getType().getIntOrFloatBitWidth();
-      bits >= 8 && llvm::isPowerOf2_32(bits))
-    unextended[result] = view;
-  return failure();
+void TensorStore::setUndefined(Value value) {
+  set(value,
+      TensorView::getSplat(getShape(value.getType()),
+                           builder.getZeroAttr(getElementTypeOrSelf(value))));
 }
 
-LogicalResult TensorStore::defineAsExtraction(linalg::LinalgOp op) {
+std::optional<TensorView> TensorStore::getByLoop(linalg::LinalgOp op,
+                                                 Value element) {
+  OpOperand *operand = getOperandOf(op, element);
+  if (!operand)
+    return std::nullopt;
+  FailureOr<LinearMap> map = getLinearMap(op.getMatchingIndexingMap(operand));
+  if (failed(map))
+    return std::nullopt;
+  return get(operand->get()).index(*map, op.getStaticLoopRanges());
+}
+
+/// That is how front ends reverse a tensor.
+std::optional<TensorView> TensorStore::getExtracted(linalg::LinalgOp op) {
   // Each step against the order of a buffer takes a layer.
   constexpr int64_t kMaxReversedSteps = 16;
-  if (op->getNumResults() != 1 || !isMemoryEffectFree(op) ||
-      !op.getMatchingIndexingMap(op.getDpsInitOperand(0)).isIdentity())
-    return failure();
-  auto extract = op.getBlock()
-                     ->getTerminator()
-                     ->getOperand(0)
-                     .getDefiningOp<tensor::ExtractOp>();
-  if (!extract || extract.getTensor().getParentBlock() == op.getBlock())
-    return failure();
+  tensor::ExtractOp extract = matchExtraction(op);
+  if (!extract)
+    return std::nullopt;
   FailureOr<LinearMap> map = getLinearMap(op, extract);
   if (failed(map))
-    return failure();
-
+    return std::nullopt;
   TensorView view =
       get(extract.getTensor()).index(*map, op.getStaticLoopRanges());
   int64_t steps = 1;
   for (auto [size, stride] : llvm::zip_equal(view.shape, view.strides))
     steps *= stride < 0 ? size : 1;
   if (steps > kMaxReversedSteps && !canFold(view, Part{view, view}))
-    return failure();
-  set(op->getResult(0), steps > 1 ? copyToNew(op.getLoc(), view) : view);
-  return success();
+    return std::nullopt;
+  return steps > 1 ? copyToNew(op.getLoc(), view) : view;
 }
 
-TensorView TensorStore::buildPadded(tensor::PadOp pad) {
-  TensorView source = get(pad.getSource());
-  TypedAttr constant = getConstantPadding(pad);
-  TensorView padding = constant ? TensorView::getSplat({}, constant)
-                                : get(pad.getConstantPaddingValue());
-  auto padded =
-      TensorView::getLayout(pad.getResultType().getShape(), source.elementType);
-  // Each border is filled within the borders of the dimensions outside it.
-  std::vector<Part> parts;
-  SmallVector<int64_t> offsets(padded.shape.size()), sizes = padded.shape;
-  for (auto [dim, low, size, high] :
-       llvm::enumerate(pad.getStaticLow(), source.shape, pad.getStaticHigh())) {
-    for (auto [offset, count] :
-         {std::pair(int64_t{0}, low), std::pair(low + size, high)}) {
-      offsets[dim] = offset;
-      sizes[dim] = count;
-      parts.push_back({padding.index({}, sizes), padded.slice(offsets, sizes)});
-    }
-    offsets[dim] = low;
-    sizes[dim] = size;
+LogicalResult TensorStore::definePointwise(linalg::LinalgOp op) {
+  if (!isPointwise(op))
+    return failure();
+  AffineMap resultMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  Value element = getYielded(op);
+  if (isa_and_nonnull<arith::ExtSIOp, arith::ExtFOp>(element.getDefiningOp())) {
+    Value narrow = element.getDefiningOp()->getOperand(0);
+    unsigned bits = narrow.getType().getIntOrFloatBitWidth();
+    if (std::optional<TensorView> view = getByLoop(op, narrow);
+        view && bits >= 8 && llvm::isPowerOf2_32(bits))
+      unextended[op->getResult(0)] = view->project(resultMap);
   }
-  parts.push_back({source, padded.slice(offsets, sizes)});
-  return assemble(pad.getLoc(), padded, parts);
+
+  std::optional<TensorView> view = getByLoop(op, element);
+  if (!view)
+    view = getExtracted(op);
+  if (!view)
+    view = evaluate(builder, op, element, [&](Value value) {
+      // A padded tensor is built only if it may be a constant.
+      Value source = value;
+      while (!views.contains(source))
+        source = source.getDefiningOp<tensor::PadOp>().getSource();
+      return isConstant(views.at(source)) && isConstant(get(value))
+                 ? std::optional(get(value))
+                 : std::nullopt;
+    });
+  if (view)
+    set(op->getResult(0), view->project(resultMap));
+  return success(view.has_value());
+}
+
+LogicalResult TensorStore::define(Operation *op) {
+  if (op->getNumResults() != 1)
+    return failure();
+  Location loc = op->getLoc();
+  Value result = op->getResult(0);
+  ArrayRef<int64_t> shape = getShape(result.getType());
+  auto defineAs = [&](const TensorView &view) {
+    FailureOr<TensorView> reshaped = view.reshape(shape);
+    set(result,
+        succeeded(reshaped) ? *reshaped : *copyToNew(loc, view).reshape(shape));
+    return success();
+  };
+  if (isReshape(op))
+    return defineAs(get(op->getOperand(0)));
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return success(isUniformPadding(pad));
+  if (isOverwritten(op))
+    return success();
+  if (matchAssembly(op))
+    return defineAs(buildAssembled(op));
+
+  return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+      .Case(
+          [&](linalg::LinalgOp linalgOp) { return definePointwise(linalgOp); })
+      .Case([&](arith::ConstantOp constant) {
+        if (isa<VectorType, MemRefType>(constant.getType()))
+          return failure();
+        return set(result, createConstant(builder, loc, constant.getValue())),
+               success();
+      })
+      .Case([&](tensor::EmptyOp) { return setUndefined(result), success(); })
+      .Case([&](tensor::SplatOp splat) {
+        return defineAs(get(splat.getInput()).index({}, shape));
+      })
+      .Case([&](tensor::ExtractOp extract) {
+        std::optional<SmallVector<int64_t>> indices =
+            getConstantIntValues(getAsOpFoldResult(extract.getIndices()));
+        ArrayRef<int64_t> extents = getShape(extract.getTensor().getType());
+        if (!indices ||
+            !llvm::all_of_zip(*indices, extents, [](int64_t i, int64_t size) {
+              return i >= 0 && i < size;
+            }))
+          return failure();
+        return defineAs(
+            get(extract.getTensor())
+                .slice(*indices, SmallVector<int64_t>(extents.size(), 1)));
+      })
+      .Case([&](tensor::ExtractSliceOp slice) {
+        if (!isForwardSlice(slice))
+          return failure();
+        return defineAs(get(slice.getSource())
+                            .slice(slice.getStaticOffsets(),
+                                   slice.getStaticSizes(),
+                                   slice.getStaticStrides()));
+      })
+      .Default(failure());
+}
+
+//===----------------------------------------------------------------------===//
+// Buffers and copies
+//===----------------------------------------------------------------------===//
+
+TensorView TensorStore::buildAssembled(Operation *op) {
+  Location loc = op->getLoc();
+  Value whole = op->getResult(0);
+  Assembly assembly = *matchAssembly(op);
+  ArrayRef<int64_t> shape = getShape(whole.getType());
+  if (assembly.background)
+    assembly.pieces.insert(assembly.pieces.begin(),
+                           {assembly.background, Box::getWhole(shape)});
+  auto getPart = [&](const Piece &piece, const TensorView &layout) {
+    const auto &[offsets, sizes, steps] = piece.box;
+    TypedAttr constant;
+    TensorView from = isa<ShapedType>(piece.value.getType()) ? get(piece.value)
+                      : matchPattern(piece.value, m_Constant(&constant))
+                          ? TensorView::getSplat(sizes, constant)
+                          : get(piece.value).index({}, sizes);
+    return Part{from, layout.slice(offsets, sizes, steps)};
+  };
+  auto layout = TensorView::getLayout(shape, getElementTypeOrSelf(whole));
+  auto parts = llvm::map_to_vector<0>(assembly.pieces, [&](const Piece &piece) {
+    return getPart(piece, layout);
+  });
+  if (canFold(layout, parts))
+    return TensorView::getDense(
+        npu::ConstantOp::create(builder, loc, foldParts(layout, parts)), shape);
+
+  TensorView target = place(whole);
+  for (const Piece &piece : assembly.pieces) {
+    auto [from, to] = getPart(piece, target);
+    if (to.isEmpty())
+      continue;
+    // Nested concatenations each ask for the same copy.
+    std::optional<TensorView> own = getDestination(piece.value);
+    if (!own || !own->isSameAs(to) ||
+        (!from.isSameAs(to) && delivered.insert(piece.value).second))
+      copy(loc, from, to);
+  }
+  return target;
 }
 
 TensorView TensorStore::allocate(Location loc, ArrayRef<int64_t> shape,
@@ -254,6 +225,32 @@ TensorView TensorStore::allocate(Location loc, ArrayRef<int64_t> shape,
       llvm::filter_to_vector(shape, [](int64_t size) { return size != 1; }),
       elementType);
   return TensorView::getDense(AllocOp::create(builder, loc, type), shape);
+}
+
+std::optional<TensorView> TensorStore::getDestination(Value tensor) {
+  auto found = destinations.find(tensor);
+  if (found == destinations.end())
+    return std::nullopt;
+  TensorView view = found->second;
+  Value &buffer = wholes[view.root];
+  if (!buffer)
+    buffer = allocate(view.root.getLoc(), getShape(view.root.getType()),
+                      view.elementType)
+                 .root;
+  view.root = buffer;
+  return view;
+}
+
+TensorView TensorStore::place(Value result, ArrayRef<LetteredBuffer> used) {
+  Location loc = result.getLoc();
+  std::optional<TensorView> view = getDestination(result);
+  if (!view || llvm::any_of(used, [&](const LetteredBuffer &other) {
+        return other.buffer && mayOverlap(other.buffer, getBuffer(loc, *view));
+      }))
+    view =
+        allocate(loc, getShape(result.getType()), getElementTypeOrSelf(result));
+  set(result, *view);
+  return *view;
 }
 
 void TensorStore::copy(Location loc, const TensorView &from,
@@ -282,29 +279,21 @@ void TensorStore::copy(Location loc, const TensorView &from,
   LetteredBuffer input =
       source.root ? getOperand(loc, source, letters) : LetteredBuffer();
   LetteredBuffer output = getOperand(loc, destination, letters);
+  if (input.buffer && mayOverlap(input.buffer, output.buffer))
+    return copy(loc, copyToNew(loc, source), destination);
   auto layer = LayerOp::create(
       builder, loc, getLayerName(loc, source.root ? "copy" : "fill"));
   OpBuilder inside = OpBuilder::atBlockEnd(layer.getBody());
   createMove(inside, loc, input, output, source.splat);
 }
 
-TensorView TensorStore::assemble(Location loc, const TensorView &layout,
-                                 ArrayRef<Part> parts) {
-  if (canFold(layout, parts))
-    return TensorView::getDense(
-        npu::ConstantOp::create(builder, loc, foldParts(layout, parts)),
-        layout.shape);
-  TensorView whole = allocate(loc, layout.shape, layout.elementType);
-  for (Part part : parts) {
-    part.to.root = whole.root;
-    copy(loc, part.from, part.to);
-  }
-  return whole;
-}
-
 TensorView TensorStore::copyToNew(Location loc, const TensorView &view) {
-  auto layout = TensorView::getLayout(view.shape, view.elementType);
-  return assemble(loc, layout, Part{view, layout});
+  if (canFold(view, Part{view, view}))
+    return TensorView::getDense(
+        npu::ConstantOp::create(builder, loc, getElements(view)), view.shape);
+  TensorView dense = allocate(loc, view.shape, view.elementType);
+  copy(loc, view, dense);
+  return dense;
 }
 
 Value TensorStore::getBuffer(Location loc, const TensorView &view) {

@@ -26,7 +26,7 @@ std::string npu::getResultLetters(linalg::LinalgOp op, StringRef letters) {
 
 VectorEmitter::VectorEmitter(TensorStore &store, const VectorMatch &match,
                              std::string loopLetters, OpOperand *piped,
-                             bool keepsResult)
+                             bool keepsResult, ArrayRef<LetteredBuffer> before)
     : match(match), letters(std::move(loopLetters)), piped(piped) {
   linalg::LinalgOp op = match.op;
   Location loc = op.getLoc();
@@ -67,32 +67,41 @@ VectorEmitter::VectorEmitter(TensorStore &store, const VectorMatch &match,
     arguments.push_back(value);
   }
 
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    if (!match.accumulates)
+      break;
+    TensorView start = store.get(init.get());
+    starts.emplace_back(start.root ? getOperand(start, init) : LetteredBuffer(),
+                        start.splat);
+    arguments.push_back(op.getMatchingBlockArgument(&init));
+  }
+  if (keepsResult)
+    return;
   for (auto [init, result] :
        llvm::zip_equal(op.getDpsInitsMutable(), op->getResults())) {
-    auto type = cast<ShapedType>(result.getType());
-    if (match.accumulates) {
-      TensorView start = store.get(init.get());
-      starts.emplace_back(
-          start.root ? getOperand(start, init) : LetteredBuffer(), start.splat);
-      arguments.push_back(op.getMatchingBlockArgument(&init));
-    }
-    if (keepsResult)
-      continue;
-    TensorView view =
-        store.allocate(loc, type.getShape(), type.getElementType());
-    outputs.push_back(getOperand(view, init));
-    store.set(result, view);
+    SmallVector<LetteredBuffer> used = getBuffers();
+    used.append(before.begin(), before.end());
+    outputs.push_back(getOperand(store.place(result, used), init));
   }
 }
 
+SmallVector<LetteredBuffer> VectorEmitter::getBuffers() const {
+  SmallVector<LetteredBuffer> buffers = inputs;
+  llvm::append_range(buffers, llvm::make_first_range(starts));
+  buffers.append(outputs);
+  return buffers;
+}
+
 VectorEmitter VectorEmitter::forTail(TensorStore &store, const Tail &tail,
-                                     StringRef resultLetters) {
+                                     StringRef resultLetters,
+                                     ArrayRef<LetteredBuffer> before) {
   AffineMap map = tail.match.op.getMatchingIndexingMap(tail.operand);
   std::string letters(map.getNumDims(), '.');
   for (auto [index, letter] : llvm::zip_equal(map.getResults(), resultLetters))
     if (auto loop = dyn_cast<AffineDimExpr>(index))
       letters[loop.getPosition()] = letter;
-  return {store, tail.match, letters, tail.operand};
+  return {store, tail.match, letters, tail.operand, /*keepsResult=*/false,
+          before};
 }
 
 void VectorEmitter::buildBody(OpBuilder &builder, Region &region) {
@@ -190,8 +199,8 @@ void npu::emitVectorLayer(TensorStore &store, const VectorMatch &match,
   VectorEmitter main(store, match, letters, nullptr, /*keepsResult=*/tail);
   std::optional<VectorEmitter> last;
   if (tail)
-    last.emplace(VectorEmitter::forTail(store, *tail,
-                                        getResultLetters(match.op, letters)));
+    last.emplace(VectorEmitter::forTail(
+        store, *tail, getResultLetters(match.op, letters), main.getBuffers()));
 
   Location loc = match.op.getLoc();
   auto layer = LayerOp::create(
