@@ -2,6 +2,7 @@
 find_package(Threads REQUIRED)
 npu_add_mlir_library(RunMain
   npu-run/NpuRunMain.cpp
+  npu-run/OutputFiles.cpp
   npu-run/Progress.cpp
 
   LINK NpuCompiler Threads::Threads

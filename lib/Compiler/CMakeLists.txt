@@ -1,6 +1,7 @@
 npu_add_mlir_library(Compiler
   Dialects.cpp
   ElidedWeights.cpp
+  Inspector.cpp
   Jit.cpp
   Model.cpp
   Npy.cpp
@@ -8,6 +9,7 @@ npu_add_mlir_library(Compiler
   Reference.cpp
   Report.cpp
   Session.cpp
+  Taps.cpp
   Tensor.cpp
   Trace.cpp
 

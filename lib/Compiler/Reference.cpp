@@ -4,64 +4,46 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "npu/Compiler/Reference.h"
+#include "Reference.h"
 
 #include "Jit.h"
 
 #include "npu/Conversion/HostCode.h"
 #include "npu/Runtime/Runtime.h"
-#include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace npu;
 
-/// Returns true if a 16-bit float goes into `value`, or is `value`.
-static bool dependsOnHalf(Value value) {
-  auto isHalf = [](Type type) {
-    return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
+SmallVector<double> npu::getTolerances(func::FuncOp function,
+                                       ValueRange values) {
+  DenseSet<Value> afterHalf;
+  auto hasHalf = [&](Value value) {
+    return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(value)) ||
+           afterHalf.contains(value);
   };
-  SetVector<Value> values;
-  values.insert(value);
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (isHalf(values[i].getType()))
-      return true;
-    if (Operation *op = values[i].getDefiningOp())
-      op->walk([&](Operation *nested) {
-        values.insert_range(nested->getOperands());
-      });
-  }
-  return false;
+  for (Operation &op : function.front())
+    op.walk([&](Operation *nested) {
+      if (llvm::any_of(nested->getOperands(), hasHalf))
+        afterHalf.insert_range(op.getResults());
+    });
+  return llvm::map_to_vector(
+      values, [&](Value value) { return hasHalf(value) ? 1e-2 : 1e-4; });
 }
 
-LogicalResult npu::checkAgainstReference(ModuleOp module,
-                                         ArrayRef<Tensor> arguments,
-                                         ArrayRef<Tensor> results) {
-  SmallVector<func::FuncOp> functions =
-      llvm::filter_to_vector(module.getOps<func::FuncOp>(), isProgram);
-  if (functions.empty() || llvm::any_of(functions.front().getResultTypes(),
-                                        llvm::IsaPred<MemRefType>))
-    return emitError(
-        module.getLoc(),
-        "only a function on tensors has a reference to check against");
-  func::FuncOp function = functions.front();
-  Operation *terminator = function.front().getTerminator();
-  Location loc = terminator->getLoc();
-  auto tolerances =
-      llvm::map_to_vector(terminator->getOperands(), [](Value value) {
-        return dependsOnHalf(value) ? 1e-2 : 1e-4;
-      });
-
-  std::vector<Tensor> expected;
-  for (const Tensor &result : results)
-    expected.emplace_back(result.getType());
+LogicalResult npu::runReference(func::FuncOp function,
+                                ArrayRef<Tensor> arguments,
+                                MutableArrayRef<Tensor> results) {
+  auto module = function->getParentOfType<ModuleOp>();
+  Location loc = function.getLoc();
   SmallVector<void *> buffers;
   SmallVector<Address> addresses;
-  for (const Tensor &tensor : llvm::concat<const Tensor>(arguments, expected)) {
+  for (const Tensor &tensor : llvm::concat<const Tensor>(arguments, results)) {
     addresses.push_back({int64_t(buffers.size()), 0});
     buffers.push_back(const_cast<char *>(tensor.getBytes().data()));
   }
@@ -87,12 +69,5 @@ LogicalResult npu::checkAgainstReference(ModuleOp module,
     return emitError(loc) << "cannot link the reference: "
                           << llvm::toString(entry.takeError());
   reinterpret_cast<npu_host_function>(*entry)(buffers.data());
-
-  for (auto [index, result, reference, tolerance] :
-       llvm::enumerate(results, expected, tolerances))
-    if (llvm::Error error = compare(result, reference, tolerance))
-      return emitError(loc)
-             << "result " << index << " does not match the reference: "
-             << llvm::toString(std::move(error));
   return success();
 }

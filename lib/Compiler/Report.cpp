@@ -74,7 +74,7 @@ Report::Report(const Timeline &timeline, ArrayRef<LayerInfoAttr> infos,
   }
 }
 
-static std::string formatLocation(Location loc) {
+std::string npu::formatLocation(Location loc) {
   auto file = loc->findInstanceOf<FileLineColLoc>();
   return file && file.getLine()
              ? formatv("{0}:{1}:{2}", file.getFilename().getValue(),

@@ -271,11 +271,17 @@ static LogicalResult verifyMatrix(MatrixOpInterface op,
     return op->emitOpError()
            << "needs its input and output in the same layout, but they are '"
            << dims[0] << "' and '" << dims[numInputs] << "'";
+  // Groups and depth multipliers give the channels two letters.
+  auto isChannel = [&](char letter) {
+    return dims[numInputs].contains(letter) &&
+           (dims[numFactors].size() == 1 ||
+            (op.hasFilter() && dims[1].contains(letter)));
+  };
   if (op.hasInit() && dims[numFactors] != dims[numInputs] &&
-      (dims[numFactors].size() != 1 ||
-       !dims[numInputs].contains(dims[numFactors])))
-    return op->emitOpError("starts from a vector along one letter of the "
-                           "output, or from a tile with all of them");
+      (dims[numFactors].empty() || !llvm::all_of(dims[numFactors], isChannel)))
+    return op->emitOpError(
+        "starts from a vector along one letter of the "
+        "output or along its channels, or from a tile with all of them");
   return success();
 }
 

@@ -22,6 +22,7 @@ npu_add_mlir_library(Transforms
   Schedule.cpp
   SelectLayout.cpp
   TargetFile.cpp
+  Tflite.cpp
   Tile.cpp
   Unroll.cpp
   Verify.cpp

@@ -14,6 +14,8 @@
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/IR/Matchers.h"
@@ -47,21 +49,46 @@ static LogicalResult roundOnce(tosa::RescaleOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// The decomposition of a transposed convolution pads the weights with a value
-/// of the input's type.
-static LogicalResult retypePadding(tosa::PadOp op, PatternRewriter &rewriter) {
-  Type type = getElementTypeOrSelf(op.getInput1());
-  APInt value;
-  if (getElementTypeOrSelf(op.getPadConst()) == type ||
-      !matchPattern(op.getPadConst(), m_ConstantInt(&value)))
+/// Gives a transposed convolution the form that other front ends do: a plain
+/// one of reversed weights, on an input that is spread out with its zero point.
+/// Upstream's decomposition would multiply by weights that it pads with zeros.
+static LogicalResult spreadInput(tosa::TransposeConv2DOp op,
+                                 PatternRewriter &rewriter) {
+  auto input = cast<ShapedType>(op.getInput().getType()),
+       filter = cast<ShapedType>(op.getWeight().getType());
+  SplatElementsAttr zeroPoint;
+  if (!input.hasStaticShape() || !filter.hasStaticShape() ||
+      !matchPattern(op.getInputZp(), m_Constant(&zeroPoint)))
     return failure();
-  auto tensor = RankedTensorType::get({1}, type);
-  Value padding = tosa::ConstOp::create(
-      rewriter, op.getLoc(), tensor,
-      DenseElementsAttr::get(tensor,
-                             value.sextOrTrunc(type.getIntOrFloatBitWidth())));
-  rewriter.modifyOpInPlace(op,
-                           [&] { op.getPadConstMutable().assign(padding); });
+
+  Location loc = op.getLoc();
+  Value weights = op.getWeight();
+  SmallVector<int64_t> shape(input.getShape()), offsets(4), steps(4, 1);
+  for (auto [axis, stride] : llvm::enumerate(op.getStride())) {
+    size_t dim = axis + 1;
+    int64_t halo = filter.getDimSize(dim) - 1;
+    offsets[dim] = halo + op.getOutPad()[2 * axis];
+    steps[dim] = stride;
+    shape[dim] = offsets[dim] + (shape[dim] - 1) * stride + 1 + halo +
+                 op.getOutPad()[2 * axis + 1];
+    weights = tosa::ReverseOp::create(rewriter, loc, filter, weights, dim);
+  }
+  MLIRContext *context = op.getContext();
+  Value zero = arith::ConstantOp::create(rewriter, loc,
+                                         zeroPoint.getSplatValue<TypedAttr>());
+  Value empty =
+      tensor::EmptyOp::create(rewriter, loc, shape, input.getElementType());
+  Value zeros = linalg::FillOp::create(rewriter, loc, zero, empty).getResult(0);
+  Value spread = tensor::InsertSliceOp::create(
+      rewriter, loc, op.getInput(), zeros,
+      getAsIndexOpFoldResult(context, offsets),
+      getAsIndexOpFoldResult(context, input.getShape()),
+      getAsIndexOpFoldResult(context, steps));
+  DenseI64ArrayAttr ones = rewriter.getDenseI64ArrayAttr({1, 1});
+  rewriter.replaceOpWithNewOp<tosa::Conv2DOp>(
+      op, op.getType(), spread, weights, op.getBias(), op.getInputZp(),
+      op.getWeightZp(), rewriter.getDenseI64ArrayAttr({0, 0, 0, 0}),
+      /*stride=*/ones, /*dilation=*/ones, op.getAccTypeAttr());
   return success();
 }
 
@@ -71,8 +98,7 @@ struct DecomposeTosa : PassWrapper<DecomposeTosa, OperationPass<func::FuncOp>> {
 
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
-    tosa::populateTosaDecomposeTransposeConv(&getContext(), patterns);
-    patterns.add(castThroughF32).add(roundOnce).add(retypePadding);
+    patterns.add(castThroughF32).add(roundOnce).add(spreadInput);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();
   }

@@ -8,6 +8,7 @@
 #define NPU_LIB_TRANSFORMS_NORMALIZE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace npu {
@@ -18,6 +19,15 @@ void addTosaLowering(mlir::OpPassManager &passes);
 /// Canonicalises `function`, which spreads static shapes through it, and
 /// rewrites the tensor ops that later passes know only in another form.
 void normalize(mlir::func::FuncOp function);
+
+/// Returns true if TFLite's converter to TOSA made `module`.
+bool isFromTflite(mlir::ModuleOp module);
+/// That converter lets a quantisation wrap around, where TFLite saturates.
+/// Mends this in TOSA.
+void saturateQuantizations(mlir::func::FuncOp function);
+/// Upstream lowers a resize of integers with a division that truncates, and so
+/// extrapolates before the first row and column. Mends this in linalg.
+void floorResizePositions(mlir::func::FuncOp function);
 
 } // namespace npu
 

@@ -198,7 +198,14 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
                  "lowering to linalg in upstream MLIR";
       return failure();
     });
-    return run(addTosaLowering, function);
+    bool isTflite = isFromTflite(getOperation());
+    if (isTflite)
+      saturateQuantizations(function);
+    if (failed(run(addTosaLowering, function)))
+      return failure();
+    if (isTflite)
+      floorResizePositions(function);
+    return success();
   }
 
   LogicalResult lowerToLinalg(func::FuncOp function) {

@@ -6,17 +6,16 @@
 
 #include "NpuRunMain.h"
 
+#include "OutputFiles.h"
 #include "Progress.h"
 
-#include "npu/Compiler/Model.h"
+#include "npu/Compiler/Inspector.h"
 #include "npu/Compiler/Npy.h"
-#include "npu/Compiler/Reference.h"
 #include "npu/Compiler/Report.h"
 #include "npu/Compiler/Session.h"
 
 #include "mlir/Support/FileUtilities.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -51,6 +50,9 @@ struct Flags {
       cl::desc(
           "Compare the results with those of upstream MLIR's plain lowering"),
       cl::cat(run)};
+  cl::opt<std::string> dumpLayers{
+      "dump-layers", cl::desc("Where to save the result of every layer"),
+      cl::value_desc("folder"), cl::cat(run)};
   cl::list<std::string> reports{"report", cl::desc("Where to save the report"),
                                 cl::value_desc("file.json"), cl::cat(run)};
   cl::opt<std::string> trace{"trace",
@@ -87,8 +89,6 @@ struct Flags {
       cl::desc("If false, an op that the NPU cannot run is an error"),
       cl::init(true), cl::cat(schedule)};
 };
-
-using Writer = std::function<void(raw_ostream &)>;
 } // namespace
 
 static LogicalResult fail(const Twine &message) {
@@ -101,60 +101,15 @@ static LogicalResult checkFlags(const Flags &flags) {
        {&flags.repeat, &flags.buffers, &flags.maxChain})
     if (count->getNumOccurrences() && !count->getValue())
       return fail("--" + count->ArgStr + " must be at least 1");
-  if (flags.timingOnly && (flags.check || !flags.outputs.empty()))
-    return fail("--timing-only computes no values for --check or --output; "
-                "drop one of them");
+  if (flags.timingOnly &&
+      (flags.check || !flags.outputs.empty() || !flags.dumpLayers.empty()))
+    return fail("--timing-only computes no values for --check, --output or "
+                "--dump-layers; drop one of them");
   for (StringRef path : flags.reports)
     if (path.ends_with_insensitive(".html"))
       return fail("cannot write '" + path +
                   "': reports are JSON; name a .json file");
   return success();
-}
-
-/// Writes each file under a temporary name, and renames them once all are
-/// whole.
-static LogicalResult
-writeFiles(ArrayRef<std::pair<std::string, Writer>> files) {
-  namespace fs = llvm::sys::fs;
-  std::vector<std::pair<fs::TempFile, std::string>> written;
-  auto writeOne = [&](const std::string &path,
-                      const Writer &write) -> llvm::Error {
-    auto writeTo = [&](llvm::raw_fd_ostream &os) {
-      write(os);
-      os.flush();
-      std::error_code error = os.error();
-      os.clear_error();
-      return llvm::errorCodeToError(error);
-    };
-    // A pipe or a device cannot be replaced, and has no contents to lose.
-    if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
-      std::error_code error;
-      llvm::raw_fd_ostream os(path, error);
-      return error ? llvm::errorCodeToError(error) : writeTo(os);
-    }
-    SmallString<128> real;
-    llvm::Expected<fs::TempFile> file = fs::TempFile::create(
-        (fs::real_path(path, real) ? real = path : real) + ".%%%%%%.tmp");
-    if (!file)
-      return file.takeError();
-    llvm::raw_fd_ostream os(
-        written.emplace_back(std::move(*file), real.str()).first.FD,
-        /*shouldClose=*/false);
-    return writeTo(os);
-  };
-
-  LogicalResult result = success();
-  auto check = [&](StringRef path, llvm::Error error) {
-    if (error)
-      result = fail("cannot write '" + path +
-                    "': " + llvm::toString(std::move(error)));
-  };
-  for (const auto &[path, write] : files)
-    if (succeeded(result))
-      check(path, writeOne(path, write));
-  for (auto &[file, path] : written)
-    check(path, succeeded(result) ? file.keep(path) : file.discard());
-  return result;
 }
 
 static FailureOr<std::vector<Tensor>> readInputs(const Flags &flags,
@@ -208,6 +163,20 @@ readModel(StringRef path, std::vector<std::string> &shapes, Converter convert) {
   return llvm::createStringError(message);
 }
 
+static void addResults(OutputFiles &files, const Flags &flags,
+                       const Model &model, const Report &report,
+                       ArrayRef<Tensor> results) {
+  for (auto [path, result] : llvm::zip(flags.outputs, results))
+    files.add(path,
+              [&result = result](raw_ostream &os) { writeNpy(result, os); });
+  for (const std::string &path : flags.reports)
+    files.add(path, [&](raw_ostream &os) { report.writeJson(os); });
+  if (!flags.trace.empty())
+    files.add(flags.trace, [&](raw_ostream &os) {
+      writeTrace(model.getTimeline(), model.getLayers(), os);
+    });
+}
+
 static LogicalResult run(const Flags &flags, Converter convert) {
   Stopwatch compiling;
   Session session(flags.model, llvm::errs());
@@ -236,7 +205,9 @@ static LogicalResult run(const Flags &flags, Converter convert) {
   OwningOpRef<ModuleOp> module = session.parse(std::move(*source));
   if (!module || failed(prepare(*module, options, !flags.timingOnly)))
     return failure();
-  OwningOpRef<ModuleOp> reference = flags.check ? module->clone() : nullptr;
+  std::optional<Inspector> inspector;
+  if (flags.check || !flags.dumpLayers.empty())
+    inspector.emplace(*module, options);
   std::unique_ptr<Model> model =
       Model::compile(std::move(module), options, !flags.timingOnly);
   if (!model)
@@ -266,31 +237,35 @@ static LogicalResult run(const Flags &flags, Converter convert) {
     if (failed(results) || (flags.timingOnly && failed(model->runDry())))
       return failure();
   }
-  progress->setActivity("checking");
-  if (flags.check &&
-      failed(checkAgainstReference(*reference, *inputs, *results)))
-    return failure();
+  FailureOr<Agreement> agreement = Agreement::Direct;
+  if (flags.check) {
+    progress->setActivity("checking");
+    agreement = inspector->check(*model, *inputs, *results);
+  }
+  // The layers are wanted most where the check fails.
+  OutputFiles files;
+  FailureOr<std::vector<LayerValue>> layers = std::vector<LayerValue>();
+  if (!flags.dumpLayers.empty()) {
+    progress->setActivity("dumping the layers");
+    if (layers = inspector->getLayerValues(*model, *inputs); failed(layers))
+      return failure();
+    files.addLayers(flags.dumpLayers, *layers);
+  }
   progress.reset();
 
   Report report = model->getReport(compileSeconds);
-  std::vector<std::pair<std::string, Writer>> files;
-  for (auto [path, result] : llvm::zip(flags.outputs, *results))
-    files.emplace_back(
-        path, [&result = result](raw_ostream &os) { writeNpy(result, os); });
-  for (const std::string &path : flags.reports)
-    files.emplace_back(path, [&](raw_ostream &os) { report.writeJson(os); });
-  if (!flags.trace.empty())
-    files.emplace_back(flags.trace, [&](raw_ostream &os) {
-      writeTrace(model->getTimeline(), model->getLayers(), os);
-    });
-  if (failed(writeFiles(files)))
-    return failure();
-
-  if (llvm::is_contained(llvm::make_first_range(files), "-"))
-    return success();
+  if (succeeded(agreement))
+    addResults(files, flags, *model, report, *results);
+  if (llvm::Error error = files.write())
+    return fail(llvm::toString(std::move(error)));
+  if (failed(agreement) || files.usesStandardOutput())
+    return agreement;
   report.writeTable(llvm::outs());
   if (flags.check)
-    llvm::outs() << "check        the results match the reference\n";
+    llvm::outs() << "check        the results match the reference"
+                 << (*agreement == Agreement::AfterRounding
+                         ? ", but for floats at the boundary of two integers\n"
+                         : "\n");
   return success();
 }
 

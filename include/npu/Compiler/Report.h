@@ -66,6 +66,9 @@ struct Report {
   double runSeconds = 0;
 };
 
+/// Returns `file:line:column`, or nothing if `loc` is in no file.
+std::string formatLocation(mlir::Location loc);
+
 /// Writes the Chrome trace that docs/machine.md describes.
 void writeTrace(const Timeline &timeline, llvm::ArrayRef<LayerInfoAttr> layers,
                 llvm::raw_ostream &os);

@@ -178,7 +178,10 @@ static LetteredBuffer getInit(TensorStore &store, const MatrixMatch &match,
         ordered.splat);
     return {npu::ConstantOp::create(store.builder, loc, values), letters.str()};
   }
-  if (varying.size() != 1 && varying != letters)
+  bool isBias = llvm::all_of(varying, [&](char letter) {
+    return dependsOn(match.filter.map, match.letters.find(letter));
+  });
+  if (varying.size() != 1 && varying != letters && (varying.empty() || !isBias))
     ordered = store.copyToNew(loc, ordered);
   return store.getOperand(loc, ordered, letters);
 }

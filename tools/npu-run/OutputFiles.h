@@ -1,0 +1,38 @@
+//===- OutputFiles.h - Writes all files or none ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
+#define NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
+
+#include "npu/Compiler/Inspector.h"
+
+namespace npu {
+
+/// The files that a command gives. No existing file is touched until all of the
+/// new ones are whole.
+class OutputFiles {
+public:
+  using Writer = std::function<void(llvm::raw_ostream &)>;
+
+  void add(llvm::StringRef path, Writer writer) {
+    files.emplace_back(path, std::move(writer));
+  }
+  /// Adds an array for each of `layers`, and an index of them, in `folder`.
+  void addLayers(llvm::StringRef folder, llvm::ArrayRef<LayerValue> layers);
+
+  bool usesStandardOutput() const {
+    return llvm::is_contained(llvm::make_first_range(files), "-");
+  }
+  llvm::Error write() const;
+
+private:
+  std::vector<std::string> folders;
+  std::vector<std::pair<std::string, Writer>> files;
+};
+
+} // namespace npu
+
+#endif // NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
