@@ -47,7 +47,10 @@ private:
   void print(const Diagnostic &diagnostic, bool showsLine) {
     Location loc = diagnostic.getLocation();
     std::string message;
-    if (auto layer = loc->findInstanceOf<NameLoc>(); layer && showsLine) {
+    if (auto layer = loc->findInstanceOf<NameLoc>();
+        layer && showsLine &&
+        !StringRef(diagnostic.str())
+             .contains(("layer '" + layer.getName().str() + "'"))) {
       llvm::raw_string_ostream prefix(message);
       prefix << "in layer '";
       prefix.write_escaped(layer.getName()) << "': ";

@@ -65,13 +65,13 @@ static AffineExpr getExpr(linalg::LinalgOp op, Value value, int depth = 6) {
   return isa<arith::AddIOp>(source) ? lhs + rhs : lhs - rhs;
 }
 
-FailureOr<LinearMap> npu::getLinearMap(linalg::LinalgOp op,
-                                       tensor::ExtractOp extract) {
+static FailureOr<LinearMap> flattenInBounds(linalg::LinalgOp op,
+                                            ArrayRef<AffineExpr> indices,
+                                            ArrayRef<int64_t> shape) {
   SmallVector<int64_t> extents = op.getStaticLoopRanges();
   LinearMap result;
-  for (auto [value, size] : llvm::zip_equal(
-           extract.getIndices(), extract.getTensor().getType().getShape())) {
-    FailureOr<LinearIndex> index = flatten(getExpr(op, value), extents.size());
+  for (auto [expr, size] : llvm::zip_equal(indices, shape)) {
+    FailureOr<LinearIndex> index = flatten(expr, extents.size());
     if (failed(index))
       return failure();
     int64_t lowest = index->constant, highest = lowest;
@@ -85,6 +85,21 @@ FailureOr<LinearMap> npu::getLinearMap(linalg::LinalgOp op,
     result.push_back(*index);
   }
   return result;
+}
+
+FailureOr<LinearMap> npu::getSignedMap(linalg::LinalgOp op,
+                                       tensor::ExtractOp extract) {
+  auto indices = llvm::map_to_vector(
+      extract.getIndices(), [&](Value index) { return getExpr(op, index); });
+  return flattenInBounds(op, indices, extract.getTensor().getType().getShape());
+}
+
+FailureOr<LinearMap> npu::getSignedMap(linalg::LinalgOp op,
+                                       OpOperand *operand) {
+  AffineMap map = op.getMatchingIndexingMap(operand);
+  if (map.getNumSymbols())
+    return failure();
+  return flattenInBounds(op, map.getResults(), op.getShape(operand));
 }
 
 AffineMap npu::getAffineMap(MLIRContext *context, const LinearMap &map,

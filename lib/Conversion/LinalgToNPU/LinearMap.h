@@ -27,9 +27,12 @@ using LinearMap = std::vector<LinearIndex>;
 /// Fails if `map` divides, or has a coefficient or constant that is negative.
 mlir::FailureOr<LinearMap> getLinearMap(mlir::AffineMap map);
 
-/// Returns the indices of `extract`, which is in the body of `op`. Coefficients
-/// may be negative. Fails unless each index is linear and stays in bounds.
-mlir::FailureOr<LinearMap> getLinearMap(mlir::linalg::LinalgOp op,
+/// Returns the indices of an operand of `op`, or of an extraction in its body.
+/// Coefficients may be negative. Fails unless each index is linear and stays in
+/// bounds.
+mlir::FailureOr<LinearMap> getSignedMap(mlir::linalg::LinalgOp op,
+                                        mlir::OpOperand *operand);
+mlir::FailureOr<LinearMap> getSignedMap(mlir::linalg::LinalgOp op,
                                         mlir::tensor::ExtractOp extract);
 
 mlir::AffineMap getAffineMap(mlir::MLIRContext *context, const LinearMap &map,

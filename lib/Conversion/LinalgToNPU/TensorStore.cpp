@@ -58,27 +58,21 @@ void TensorStore::setUndefined(Value value) {
 
 std::optional<TensorView> TensorStore::getByLoop(linalg::LinalgOp op,
                                                  Value element) {
-  OpOperand *operand = getOperandOf(op, element);
-  if (!operand)
-    return std::nullopt;
-  FailureOr<LinearMap> map = getLinearMap(op.getMatchingIndexingMap(operand));
-  if (failed(map))
-    return std::nullopt;
-  return get(operand->get()).index(*map, op.getStaticLoopRanges());
-}
-
-/// That is how front ends reverse a tensor.
-std::optional<TensorView> TensorStore::getExtracted(linalg::LinalgOp op) {
   // Each step against the order of a buffer takes a layer.
   constexpr int64_t kMaxReversedSteps = 16;
-  tensor::ExtractOp extract = matchExtraction(op);
-  if (!extract)
-    return std::nullopt;
-  FailureOr<LinearMap> map = getLinearMap(op, extract);
+  Value source;
+  FailureOr<LinearMap> map;
+  if (OpOperand *operand = getOperandOf(op, element)) {
+    source = operand->get();
+    map = getSignedMap(op, operand);
+  } else if (auto extract = matchExtraction(op);
+             extract && extract.getResult() == element) {
+    source = extract.getTensor();
+    map = getSignedMap(op, extract);
+  }
   if (failed(map))
     return std::nullopt;
-  TensorView view =
-      get(extract.getTensor()).index(*map, op.getStaticLoopRanges());
+  TensorView view = get(source).index(*map, op.getStaticLoopRanges());
   int64_t steps = 1;
   for (auto [size, stride] : llvm::zip_equal(view.shape, view.strides))
     steps *= stride < 0 ? size : 1;
@@ -101,8 +95,6 @@ LogicalResult TensorStore::definePointwise(linalg::LinalgOp op) {
   }
 
   std::optional<TensorView> view = getByLoop(op, element);
-  if (!view)
-    view = getExtracted(op);
   if (!view)
     view = evaluate(builder, op, element, [&](Value value) {
       // A padded tensor is built only if it may be a constant.

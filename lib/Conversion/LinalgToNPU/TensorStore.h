@@ -63,11 +63,10 @@ public:
 
 private:
   mlir::LogicalResult definePointwise(mlir::linalg::LinalgOp op);
-  /// If `element` is that of an operand of `op`, returns its view by loop.
+  /// If `op` reads `element` from a tensor, at indices that are linear in its
+  /// loops, returns its view by loop.
   std::optional<TensorView> getByLoop(mlir::linalg::LinalgOp op,
                                       mlir::Value element);
-  /// Likewise if `op` extracts at indices that are linear in its loops.
-  std::optional<TensorView> getExtracted(mlir::linalg::LinalgOp op);
   TensorView buildAssembled(mlir::Operation *op);
   std::optional<TensorView> getDestination(mlir::Value tensor);
 
