@@ -92,12 +92,13 @@ LogicalResult Model::load(bool computesValues) {
 }
 
 LogicalResult Model::finishRun(npu_status status, const Stopwatch &running) {
-  ++numRuns;
-  totalRunSeconds += running.getSeconds();
   if (status == NPU_ERROR_FAULT)
     return emitFault(simulator.getFault(), sources, loc);
-  return status == NPU_OK ? success()
-                          : emitError(loc, npu_status_message(status));
+  if (status != NPU_OK)
+    return emitError(loc, npu_status_message(status));
+  ++numRuns;
+  totalRunSeconds += running.getSeconds();
+  return success();
 }
 
 Report Model::getReport(double compileSeconds) const {

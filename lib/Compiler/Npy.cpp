@@ -115,22 +115,33 @@ llvm::Expected<Tensor> npu::parseNpy(StringRef contents, MLIRContext *context) {
   return tensor;
 }
 
-void npu::writeNpy(const Tensor &tensor, raw_ostream &os) {
+std::string npu::getNpyTypeCode(Type type) {
+  Type stored = getNpyElementType(type);
+  auto codes = getTypeCodes(type.getContext());
+  return "<" + llvm::find_if(codes, [&](auto &known) {
+                 return known.second == stored;
+               })->first;
+}
+
+Tensor npu::extendForNpy(Tensor tensor) {
   RankedTensorType type = tensor.getType();
   Type stored = getNpyElementType(type.getElementType());
-  if (stored != type.getElementType()) {
-    Tensor extended(type.clone(stored));
-    for (int64_t i = 0; i < type.getNumElements(); ++i)
-      extended.setBits(i, tensor.getInteger(i));
-    return writeNpy(extended, os);
-  }
+  if (stored == type.getElementType())
+    return tensor;
+  Tensor extended(type.clone(stored));
+  for (int64_t i = 0; i < type.getNumElements(); ++i)
+    extended.setBits(i, tensor.getInteger(i));
+  return extended;
+}
 
-  auto codes = getTypeCodes(type.getContext());
+void npu::writeNpy(const Tensor &tensor, raw_ostream &os) {
+  RankedTensorType type = tensor.getType();
+  if (getNpyElementType(type.getElementType()) != type.getElementType())
+    return writeNpy(extendForNpy(tensor), os);
+
   std::string header =
-      llvm::formatv("{{'descr': '<{0}', 'fortran_order': False, 'shape': (",
-                    llvm::find_if(codes, [&](auto &known) {
-                      return known.second == stored;
-                    })->first);
+      llvm::formatv("{{'descr': '{0}', 'fortran_order': False, 'shape': (",
+                    getNpyTypeCode(type.getElementType()));
   for (int64_t size : type.getShape())
     header += std::to_string(size) + ", ";
   header += "), }";

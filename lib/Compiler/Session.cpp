@@ -83,17 +83,16 @@ Session::Session(StringRef name, raw_ostream &os)
 
 Session::~Session() = default;
 
-/// Drops a byte order mark. Bytecode uses its resources in place, and so must
-/// be as aligned as any of them.
-static std::unique_ptr<llvm::MemoryBuffer>
-makeParsable(std::unique_ptr<llvm::MemoryBuffer> source) {
-  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
-  StringRef contents = source->getBuffer();
-  if (!contents.consume_front("\xEF\xBB\xBF") &&
-      llvm::isAddrAligned(kPage, contents.data()))
-    return source;
+/// Bytecode uses its resources in place, and so must be as aligned as any of
+/// them.
+static constexpr llvm::Align kSourceAlignment = llvm::Align::Constant<4096>();
+static constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
+
+std::unique_ptr<llvm::MemoryBuffer> npu::copySource(StringRef contents,
+                                                    StringRef name) {
+  contents.consume_front(kByteOrderMark);
   auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
-      contents.size(), source->getBufferIdentifier(), kPage);
+      contents.size(), name, kSourceAlignment);
   llvm::copy(contents, copy->getBufferStart());
   return copy;
 }
@@ -101,8 +100,19 @@ makeParsable(std::unique_ptr<llvm::MemoryBuffer> source) {
 OwningOpRef<ModuleOp>
 Session::parse(std::unique_ptr<llvm::MemoryBuffer> source) {
   assert(!sources->getNumBuffers() && "a session has one source");
-  sources->AddNewSourceBuffer(makeParsable(std::move(source)), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, &context);
+  if (StringRef contents = source->getBuffer();
+      contents.starts_with(kByteOrderMark) ||
+      !llvm::isAddrAligned(kSourceAlignment, contents.data()))
+    source = copySource(contents, source->getBufferIdentifier());
+  sources->AddNewSourceBuffer(std::move(source), SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return nullptr;
+  // Converters name functions too, which are not layers.
+  for (Operation &op : module->getOps())
+    if (auto named = dyn_cast<NameLoc>(op.getLoc()))
+      op.setLoc(named.getChildLoc());
+  return module;
 }
 
 LogicalResult npu::prepare(ModuleOp module, const PipelineOptions &options,

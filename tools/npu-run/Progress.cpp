@@ -17,7 +17,10 @@ using namespace npu;
 static constexpr llvm::StringLiteral kEraseLine = "\r\x1B[K";
 static constexpr std::chrono::milliseconds kInterval(250);
 
-Progress::Progress(std::string activity) : activity(std::move(activity)) {
+Progress::Progress(std::string activity, double secondsSoFar)
+    : start(Clock::now() - std::chrono::round<Clock::duration>(
+                               std::chrono::duration<double>(secondsSoFar))),
+      activity(std::move(activity)) {
   if (llvm::sys::Process::StandardErrIsDisplayed())
     thread = std::thread(&Progress::showUntilDone, this);
 }

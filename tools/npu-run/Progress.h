@@ -20,7 +20,8 @@ namespace npu {
 /// terminal.
 class Progress {
 public:
-  explicit Progress(std::string activity);
+  /// `secondsSoFar` count as part of its life.
+  explicit Progress(std::string activity, double secondsSoFar = 0);
   ~Progress();
 
   void setActivity(std::string activity);
@@ -32,7 +33,7 @@ private:
 
   void showUntilDone();
 
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start;
   std::mutex mutex;
   std::condition_variable ended;
   std::string activity;

@@ -40,6 +40,7 @@ public:
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
+  bool hasRun() const { return numRuns; }
   /// The record of the last run.
   const Timeline &getTimeline() const { return simulator.getTimeline(); }
   /// Its report, with the mean time of the runs. Only the caller knows when it

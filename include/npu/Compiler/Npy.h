@@ -23,6 +23,12 @@ void writeNpy(const Tensor &tensor, llvm::raw_ostream &os);
 /// Returns the element type that a file holds for elements of `type`.
 mlir::Type getNpyElementType(mlir::Type type);
 
+/// Returns NumPy's code for those elements, such as `<f4`.
+std::string getNpyTypeCode(mlir::Type type);
+
+/// Extends the elements of `tensor` to those that a file holds.
+Tensor extendForNpy(Tensor tensor);
+
 } // namespace npu
 
 #endif // NPU_COMPILER_NPY_H

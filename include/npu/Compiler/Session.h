@@ -38,6 +38,10 @@ private:
   std::unique_ptr<Printer> printer;
 };
 
+/// Copies a model to a buffer that `Session::parse` need not copy again.
+std::unique_ptr<llvm::MemoryBuffer> copySource(llvm::StringRef contents,
+                                               llvm::StringRef name);
+
 /// Runs `buildPreparation`'s passes. Without `computesValues`, weights that
 /// were elided are made up first.
 mlir::LogicalResult prepare(mlir::ModuleOp module,

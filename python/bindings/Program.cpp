@@ -1,0 +1,189 @@
+//===- Program.cpp - The compiler, for callers on any thread --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Program.h"
+
+#include "npu/Compiler/Npy.h"
+#include "npu/Compiler/Session.h"
+#include "npu/Transforms/Transforms.h"
+
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace npu;
+using namespace npu::python;
+
+class npu::python::SharedSession {
+public:
+  explicit SharedSession(StringRef name) : session(name, os) {
+    // This handler sees a diagnostic before the session's prints it.
+    session.getContext()->getDiagEngine().registerHandler(
+        [this](Diagnostic &diagnostic) {
+          endMessage();
+          severity = diagnostic.getSeverity();
+          return failure();
+        });
+  }
+
+  Session *operator->() { return &session; }
+
+  /// Throws the errors that have been emitted, unless `isOk`.
+  void require(bool isOk) {
+    if (isOk)
+      return;
+    takeMessages();
+    throw Error(llvm::join(std::exchange(errors, {}), "\n"));
+  }
+
+  /// Returns the diagnostics other than errors since the last call.
+  std::vector<std::string> takeMessages() {
+    endMessage();
+    return std::exchange(messages, {});
+  }
+
+  std::mutex mutex;
+
+private:
+  void endMessage() {
+    if (!text.empty())
+      (severity == DiagnosticSeverity::Error ? errors : messages)
+          .push_back(llvm::json::fixUTF8(StringRef(text).rtrim()));
+    text.clear();
+  }
+
+  std::string text;
+  llvm::raw_string_ostream os{text};
+  DiagnosticSeverity severity = DiagnosticSeverity::Error;
+  std::vector<std::string> errors, messages;
+  Session session;
+};
+
+static ArrayType getArrayType(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return {getNpyTypeCode(getElementTypeOrSelf(type)),
+          shaped ? shaped.getShape() : ArrayRef<int64_t>()};
+}
+
+Executable::Executable(std::shared_ptr<SharedSession> session,
+                       std::unique_ptr<Model> model)
+    : messages(session->takeMessages()), session(std::move(session)),
+      model(std::move(model)) {
+  FunctionType signature = this->model->getSignature();
+  llvm::append_range(argumentTypes,
+                     llvm::map_range(signature.getInputs(), getArrayType));
+  llvm::append_range(resultTypes,
+                     llvm::map_range(signature.getResults(), getArrayType));
+}
+
+Executable::~Executable() {
+  std::lock_guard lock(session->mutex);
+  model.reset();
+}
+
+std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
+  std::lock_guard lock(session->mutex);
+  std::vector<Tensor> tensors;
+  for (auto [bytes, type] :
+       llvm::zip(arguments, model->getSignature().getInputs())) {
+    MutableArrayRef<char> storage = tensors.emplace_back(type).getBytes();
+    if (bytes.size() != storage.size())
+      throw std::invalid_argument("an argument has the wrong size");
+    llvm::copy(bytes, storage.begin());
+  }
+  FailureOr<std::vector<Tensor>> results = model->run(tensors);
+  session->require(succeeded(results));
+  for (Tensor &result : *results)
+    result = extendForNpy(std::move(result));
+  return std::move(*results);
+}
+
+std::string Executable::getReport(double compileSeconds) {
+  std::lock_guard lock(session->mutex);
+  if (!model->hasRun())
+    session->require(succeeded(model->runDry()));
+  std::string json;
+  llvm::raw_string_ostream os(json);
+  model->getReport(compileSeconds).writeJson(os);
+  return json;
+}
+
+Program::Program(StringRef source, StringRef name)
+    : session(std::make_shared<SharedSession>(name)),
+      module((*session)->parse(copySource(source, name))) {
+  session->require(bool(module));
+}
+
+Program::~Program() {
+  std::lock_guard lock(session->mutex);
+  module = nullptr;
+}
+
+static Program::Argument describe(Type type, Location loc) {
+  auto named = dyn_cast<NameLoc>(loc);
+  std::string name = named ? llvm::json::fixUTF8(named.getName()) : "";
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (shaped && !shaped.hasRank())
+    return {name, std::nullopt};
+  std::vector<std::optional<int64_t>> sizes;
+  for (int64_t size : shaped ? shaped.getShape() : ArrayRef<int64_t>())
+    sizes.push_back(ShapedType::isDynamic(size) ? std::nullopt
+                                                : std::optional(size));
+  return {name, sizes};
+}
+
+std::vector<Program::Argument> Program::getArguments(const std::string &entry) {
+  std::lock_guard lock(session->mutex);
+  NPUDialect::SignatureAttrHelper signature(module->getContext());
+  SmallVector<FunctionOpInterface> functions = llvm::filter_to_vector(
+      module->getOps<FunctionOpInterface>(), [&](FunctionOpInterface op) {
+        auto function = dyn_cast<func::FuncOp>(*op);
+        return (function ? isProgram(function) : signature.isAttrPresent(op)) &&
+               (entry.empty() || op.getName() == entry);
+      });
+  if (functions.size() != 1)
+    return {};
+
+  // Once it is being lowered, a function's own arguments are not the model's.
+  std::vector<Argument> arguments;
+  if (TypeAttr declared = signature.getAttr(functions.front()))
+    for (Type type : cast<FunctionType>(declared.getValue()).getInputs())
+      arguments.push_back(describe(type, module->getLoc()));
+  else
+    for (BlockArgument argument : functions.front().getArguments())
+      arguments.push_back(describe(argument.getType(), argument.getLoc()));
+  return arguments;
+}
+
+void Program::save(const std::string &path) {
+  std::lock_guard lock(session->mutex);
+  if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
+        return succeeded(writeBytecodeToFile(*module, os))
+                   ? llvm::Error::success()
+                   : llvm::createStringError("cannot encode the module");
+      }))
+    throw Error(llvm::toString(std::move(error)));
+}
+
+std::unique_ptr<Executable>
+Program::compile(const std::optional<Target> &target,
+                 const PipelineOptions &options, bool computesValues) {
+  std::lock_guard lock(session->mutex);
+  MLIRContext *context = module->getContext();
+  OwningOpRef<ModuleOp> copy = module->clone();
+  if (target)
+    NPUDialect::TargetAttrHelper(context).setAttr(
+        *copy, TargetAttr::get(context, *target));
+  session->require(succeeded(prepare(*copy, options, computesValues)));
+  std::unique_ptr<Model> model =
+      Model::compile(std::move(copy), options, computesValues);
+  session->require(bool(model));
+  return std::make_unique<Executable>(session, std::move(model));
+}

@@ -1,0 +1,11 @@
+"""Compiles neural networks for an accelerator with a small SRAM, and runs them on a software NPU.
+
+model = npu.compile("mobilenet.tflite", target="edge")
+(logits,) = model(image)
+model.report["cycles"]
+"""
+
+from npu._core import Error
+from npu._model import CompileWarning, Model, compile
+
+__all__ = ["CompileWarning", "Error", "Model", "compile"]

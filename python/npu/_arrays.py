@@ -1,0 +1,40 @@
+"""Arrays as the extension module takes and gives them: as bytes, dense and in native order."""
+
+import sys
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from npu._arguments import Argument
+from npu._core import Error
+
+Array = NDArray[Any]
+
+
+def get_dtype(code: str) -> np.dtype[Any]:
+    return np.dtype(ml_dtypes.bfloat16 if code == "<V2" else code)
+
+
+def as_array(value: ArrayLike, index: int) -> Array:
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    try:
+        torch = sys.modules.get("torch")
+        if torch and isinstance(value, torch.Tensor):
+            if value.dtype == torch.bfloat16:
+                return np.asarray(value.view(torch.int16).numpy(force=True)).view(
+                    ml_dtypes.bfloat16
+                )
+            value = value.numpy(force=True)
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise Error(f"argument {index} cannot be made an array: {error}") from error
+
+
+def to_bytes(array: Array, dtype: np.dtype[Any], argument: Argument) -> NDArray[np.uint8]:
+    # Only the byte order may differ: a cast would hide a missing quantisation.
+    if array.dtype != dtype and not np.can_cast(array.dtype, dtype, "equiv"):
+        raise Error(f"{argument} must have the dtype {dtype}, but has {array.dtype}")
+    return np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8)

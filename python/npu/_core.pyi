@@ -1,0 +1,53 @@
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Error(Exception): ...
+
+class Target:
+    @staticmethod
+    def load(name_or_path: bytes, /) -> Target: ...
+    @staticmethod
+    def parse(json: str, /) -> Target: ...
+
+class Executable:
+    @property
+    def argument_types(self) -> list[tuple[str, list[int]]]: ...
+    @property
+    def result_types(self) -> list[tuple[str, list[int]]]: ...
+    @property
+    def messages(self) -> list[str]: ...
+    def run(self, arguments: Sequence[NDArray[np.uint8]], /) -> list[NDArray[np.uint8]]: ...
+    def report(self, compile_seconds: float, /) -> str: ...
+
+class Program:
+    def __init__(self, source: bytes, name: bytes, /) -> None: ...
+    def arguments(self, entry: str, /) -> list[tuple[str, list[int | None] | None]]: ...
+    def save(self, path: str, /) -> None: ...
+    def compile(
+        self,
+        shapes: Sequence[Sequence[int]],
+        *,
+        target: Target | None,
+        entry: str,
+        tile: str,
+        layout: str,
+        remarks: bool,
+        buffers: int,
+        max_chain: int,
+        fuse: bool,
+        host_fallback: bool,
+        timing_only: bool,
+    ) -> Executable: ...
+
+class Progress:
+    def __init__(self, seconds_so_far: float, /) -> None: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *exception: object) -> None: ...
+
+def run_main(
+    arguments: Sequence[bytes],
+    convert: Callable[[bytes, list[str]], tuple[bytes, Sequence[Sequence[int]]] | None],
+    /,
+) -> int: ...

@@ -1,0 +1,91 @@
+"""Runs a converter in a process of its own, where it may print, abort or crash."""
+
+import importlib.metadata
+import os
+import pickle
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from npu._core import Error, Program
+
+_NOISE = re.compile("see current operation|^Failure while executing pass pipeline")
+_MAX_LINES = 8
+_MAX_LINE_LENGTH = 400
+
+
+def summarize(text: str) -> str:
+    """Returns the start of a converter's messages, which may go on to print all its weights."""
+    lines = [line.rstrip() for line in text.splitlines() if line.strip()]
+    lines = [line for line in dict.fromkeys(lines) if not _NOISE.search(line)]
+    return "\n".join(
+        line[:_MAX_LINE_LENGTH] + "..." * (len(line) > _MAX_LINE_LENGTH)
+        for line in lines[:_MAX_LINES]
+    )
+
+
+@dataclass(frozen=True)
+class Converter:
+    distribution: str
+    tested_version: str
+
+    def require(self) -> None:
+        """Raises ImportError if it is not installed, without loading it."""
+        importlib.metadata.distribution(self.distribution)
+
+    def run(self, name: str, job: Callable[[Path], None]) -> bytes:
+        """Returns as bytecode the MLIR that `job`, which must pickle, writes to a given path."""
+        with tempfile.TemporaryDirectory(prefix="npu-") as folder:
+            output, job_file = Path(folder, "model.mlirbc"), Path(folder, "job.pickle")
+            with job_file.open("wb") as file:
+                pickle.dump(job, file)
+            process = subprocess.run(
+                [sys.executable, "-P", "-m", __name__, job_file, output],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                check=False,
+            )
+            if process.returncode == 0:
+                return output.read_bytes()
+        log = process.stdout.decode(errors="replace").replace(folder + os.sep, "")
+        raise Error(self._explain(name, process.returncode, log))
+
+    def _explain(self, name: str, status: int, log: str) -> str:
+        version = importlib.metadata.version(self.distribution)
+        lines = [f"{self.distribution} {version} cannot convert '{name}':", summarize(log)]
+        if status < 0:
+            lines.append(f"it crashed ({signal.strsignal(-status)}); the model may be corrupt")
+        if version != self.tested_version:
+            lines.append(
+                f"note: npu reads MLIR 22, and other releases of the converter write other "
+                f"versions of MLIR; pip install {self.distribution}=={self.tested_version}"
+            )
+        return "\n".join(filter(None, lines))
+
+
+TOSA_CONVERTER = Converter("tosa-converter-for-tflite", "2026.2.0")
+TORCH_MLIR = Converter("torch-mlir", "20261001")
+
+
+def _work(job_file: Path, output: Path) -> None:
+    try:
+        with job_file.open("rb") as file:
+            pickle.load(file)(output)
+    except Exception as error:
+        sys.exit(str(error) or repr(error))
+    try:
+        program = Program(output.read_bytes(), b"its output")
+    except Error as error:
+        sys.exit(f"it wrote a newer MLIR than npu's MLIR 22 can read:\n{error}")
+    program.save(str(output))
+
+
+if __name__ == "__main__":
+    _work(*map(Path, sys.argv[1:]))

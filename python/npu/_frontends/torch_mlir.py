@@ -1,0 +1,64 @@
+"""Lowers torch-mlir's own dialect to linalg, for ONNX and for PyTorch.
+
+torch_mlir.compiler_utils does the same, but imports PyTorch.
+"""
+
+import re
+from pathlib import Path
+
+from torch_mlir import ir
+from torch_mlir.dialects import torch as torch_dialect
+from torch_mlir.passmanager import PassManager
+
+
+def create_context() -> ir.Context:
+    context = ir.Context()
+    torch_dialect.register_dialect(context)
+    context.enable_multithreading(False)
+    return context
+
+
+def _get_entry(module: ir.Module) -> ir.Operation:
+    return ir.SymbolTable(module.operation)["main"].operation
+
+
+def _get_signature(module: ir.Module) -> ir.FunctionType:
+    return _get_entry(module).attributes["function_type"].value
+
+
+def _restore_signs(module: ir.Module, source: ir.FunctionType) -> None:
+    """Linalg's integers have no sign, but those of the caller's arrays do."""
+
+    def restore(lowered: ir.RankedTensorType, original: ir.Type) -> ir.Type:
+        if not re.search(r",ui\d+>", str(original)):
+            return lowered
+        unsigned = ir.IntegerType.get_unsigned(lowered.element_type.width)
+        return ir.RankedTensorType.get(lowered.shape, unsigned)
+
+    lowered = _get_signature(module)
+    signature = ir.FunctionType.get(
+        list(map(restore, lowered.inputs, source.inputs)),
+        list(map(restore, lowered.results, source.results)),
+    )
+    if signature != lowered:
+        _get_entry(module).attributes["npu.signature"] = ir.TypeAttr.get(signature)
+
+
+def lower(module: ir.Module, first_passes: str, output: Path) -> None:
+    """Runs `first_passes`, which lead to the backend contract, and then the rest."""
+    pipeline = f"builtin.module({first_passes},torch-backend-to-linalg-on-tensors-backend-pipeline)"
+    with module.context, ir.Location.unknown():
+        source = _get_signature(module)
+        PassManager.parse(pipeline).run(module.operation)
+        _restore_signs(module, source)
+    # MLIR 22 can read neither the bytecode of later versions nor all of their custom syntax.
+    module.operation.print(file=str(output), print_generic_op_form=True, enable_debug_info=True)
+
+
+def lower_exported(bytecode: bytes, output: Path) -> None:
+    """Lowers what the FX importer made."""
+    lower(
+        ir.Module.parse(bytecode, create_context()),
+        "func.func(torch-match-quantized-custom-ops),torchdynamo-export-to-torch-backend-pipeline",
+        output,
+    )

@@ -1,0 +1,165 @@
+"""`npu.compile`, and the model that it returns."""
+
+import functools
+import json
+import os
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from numpy.typing import ArrayLike
+
+from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
+from npu._arrays import Array, as_array, get_dtype, to_bytes
+from npu._core import Executable, Program, Progress
+from npu._options import TargetLike, check_count, format_tile, load_target
+from npu._source import Source, open_source
+
+if TYPE_CHECKING:
+    import torch
+
+_Compiler = Callable[[Program, Shapes], Executable]
+
+_MAX_VARIANTS = 16
+
+
+class CompileWarning(UserWarning):
+    """A remark of the compiler, such as that a layer runs on the host."""
+
+
+class _Variant:
+    """A model compiled for one set of shapes."""
+
+    def __init__(self, executable: Executable, compile_seconds: float) -> None:
+        self.executable = executable
+        self.compile_seconds = compile_seconds
+        self._dtypes = [get_dtype(code) for code, _ in executable.argument_types]
+        self._results = [(get_dtype(code), shape) for code, shape in executable.result_types]
+
+    def run(self, arguments: Sequence[Argument], arrays: Sequence[Array]) -> tuple[Array, ...]:
+        results = self.executable.run(list(map(to_bytes, arrays, self._dtypes, arguments)))
+        return tuple(
+            result.view(dtype).reshape(shape)
+            for result, (dtype, shape) in zip(results, self._results, strict=True)
+        )
+
+
+class Model:
+    """A compiled model on a software NPU of its own. `npu.compile` makes one.
+
+    Any thread may call it, and calls take turns.
+    """
+
+    def __init__(self, source: Source, compiler: _Compiler, read_seconds: float) -> None:
+        self._arguments = source.arguments
+        self._source: Source | None = source
+        self._compiler = compiler
+        self._read_seconds = read_seconds
+        self._variants: dict[Shapes, _Variant] = {}
+        self._latest: _Variant | None = None
+        self._lock = threading.Lock()
+
+    def __call__(self, *inputs: ArrayLike) -> tuple[Array, ...]:
+        """Runs the model on an array for each argument, and returns one for each result."""
+        arrays = [as_array(value, index) for index, value in enumerate(inputs)]
+        shapes = tuple(array.shape for array in arrays)
+        return self._select(shapes).run(self._arguments, arrays)
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """What a run costs, as `npu-run --report` writes it, for the shapes last used."""
+        variant = self._latest or self._select(
+            default_shapes(self._arguments, "call the model first, or give input_shapes")
+        )
+        report: dict[str, Any] = json.loads(variant.executable.report(variant.compile_seconds))
+        return report
+
+    def _select(self, shapes: Shapes) -> _Variant:
+        messages = []
+        with self._lock:
+            # The dictionary is in the order of use.
+            variant = self._variants.pop(shapes, None)
+            if variant is None:
+                variant = self._compile(shapes)
+                messages = variant.executable.messages
+            self._latest = self._variants[shapes] = variant
+            if len(self._variants) > _MAX_VARIANTS:
+                del self._variants[next(iter(self._variants))]
+        for message in messages:
+            warnings.warn(message, CompileWarning, stacklevel=3)
+        return variant
+
+    def _compile(self, shapes: Shapes) -> _Variant:
+        # A module with no function to select has no arguments, and the compiler says why.
+        if self._arguments or self._latest:
+            check_shapes(self._arguments, shapes)
+        assert self._source is not None, "the only shapes that fit have been compiled"
+        start = time.perf_counter()
+        is_final = is_static(self._arguments)
+        with Progress(self._read_seconds):
+            executable = self._compiler(self._source.load(shapes), () if is_final else shapes)
+        if is_final:
+            self._source = None
+        return _Variant(executable, self._read_seconds + time.perf_counter() - start)
+
+
+def compile(
+    model: "str | bytes | os.PathLike[str] | torch.nn.Module",
+    target: TargetLike | None = None,
+    *,
+    example_inputs: "Sequence[ArrayLike] | torch.Tensor | Array | None" = None,
+    input_shapes: Iterable[Iterable[int]] | Mapping[str, Iterable[int]] | None = None,
+    entry: str | None = None,
+    timing_only: bool = False,
+    tile: str | Mapping[str, int] | None = None,
+    layout: Literal["auto", "nhwc", "nchw"] = "auto",
+    buffers: int | None = None,
+    max_chain: int | None = None,
+    fuse: bool = True,
+    host_fallback: bool = True,
+    remarks: bool = False,
+) -> Model:
+    """Compiles a model for the software NPU.
+
+    A model with dynamic sizes is compiled when it is called, once for each set of shapes.
+
+    Args:
+        model: The path of a .tflite, .onnx or MLIR file; MLIR text or bytecode; or a PyTorch
+            module.
+        target: "edge", "micro", "strict" or "large"; the path of a target file; or the keys of
+            one. By default, the module's own target, or "edge".
+        example_inputs: The arguments to trace a PyTorch module with.
+        input_shapes: The shapes to compile for now: one for each argument, or some by name.
+        entry: The function to compile, if several are public.
+        timing_only: Generate no code: the model has a report, but cannot be called. Weights may
+            be elided.
+        tile, layout, buffers, max_chain, fuse, host_fallback, remarks: The schedule options of
+            `npu-run`.
+
+    Raises:
+        Error: If the model cannot be read, converted or compiled, or an option is invalid.
+    """
+    start = time.perf_counter()
+    compiler = functools.partial(
+        Program.compile,
+        target=load_target(target),
+        entry=entry or "",
+        tile=format_tile(tile),
+        layout=layout,
+        remarks=bool(remarks),
+        buffers=check_count("buffers", buffers),
+        max_chain=check_count("max_chain", max_chain),
+        fuse=bool(fuse),
+        host_fallback=bool(host_fallback),
+        timing_only=bool(timing_only),
+    )
+    with Progress(0):
+        source = open_source(model, entry or "", example_inputs)
+    result = Model(source, compiler, time.perf_counter() - start)
+    if input_shapes is not None:
+        result._select(parse_shapes(source.arguments, input_shapes))
+    elif is_static(source.arguments):
+        result._select(default_shapes(source.arguments, "give input_shapes"))
+    return result

@@ -1,0 +1,145 @@
+"""The ONNX front end, on small models that are built here."""
+
+import numpy as np
+import onnx
+import onnx.parser
+import pytest
+from onnx import numpy_helper
+from support import assert_matches, npu_command, random_array, run_onnx_runtime
+
+import npu
+
+NETWORK = """
+network (float[batch,3,rows,8] image) => (float[batch,n] logits, float[batch,4,r,c] features) {
+    [stem] features = Conv<auto_pad="SAME_LOWER", strides=[2,2]>(image, weights)
+    positive = Relu(features)
+    pooled = GlobalAveragePool(positive)
+    sizes = Shape(pooled)
+    batch = Gather(sizes, zero)
+    flat_sizes = Concat<axis=0>(batch, rest)
+    flat = Reshape(pooled, flat_sizes)
+    logits = Softmax(flat)
+}"""
+CONSTANTS = {"weights": random_array((4, 3, 3, 3)), "zero": np.array([0]), "rest": np.array([-1])}
+
+
+def build(text, opset=21, **constants):
+    model = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": {opset}]> {text}')
+    model.graph.initializer.extend(numpy_helper.from_array(v, k) for k, v in constants.items())
+    return model
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.onnx"
+
+
+def check(path, *inputs):
+    model = npu.compile(path)
+    assert_matches(model(*inputs), run_onnx_runtime(path, *inputs))
+    return model
+
+
+def test_dynamic_sizes_and_names(path):
+    onnx.save(build(NETWORK, **CONSTANTS), path)
+    model = check(path, random_array((2, 3, 9, 8)))
+    assert {"stem", "pooled"} <= {layer["name"] for layer in model.report["layers"]}
+    assert list(path.parent.iterdir()) == [path]
+    with pytest.raises(npu.Error, match=r"'image'.* \(\?, 3, \?, 8\), but has \(1, 4, 8, 8\)"):
+        model(random_array((1, 4, 8, 8)))
+    assert "give it with --input or --input-shape" in npu_command("run", path).stderr
+
+
+def test_command_takes_a_batch_of_one(path, tmp_path):
+    onnx.save(build(NETWORK.replace("rows", "8"), **CONSTANTS), path)
+    result = npu_command("run", path, "--check", "--output=a.npy", "--output=b.npy", cwd=tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert np.load(tmp_path / "a.npy").shape == (1, 4)
+
+
+def test_old_opset_with_initializers_as_inputs(path):
+    inputs = "image, float[4,3,3,3] weights, int64[1] zero, int64[1] rest)"
+    model = build(NETWORK.replace("image)", inputs), opset=7, **CONSTANTS)
+    model.ir_version = 3
+    onnx.save(model, path)
+    check(path, random_array((1, 3, 8, 8)))
+
+
+def test_external_data(path):
+    options = {"save_as_external_data": True, "location": "weights.bin", "size_threshold": 100}
+    onnx.save(build(NETWORK, **CONSTANTS), path, **options)
+    check(path, random_array((1, 3, 8, 8)))
+    (path.parent / "weights.bin").unlink()
+    with pytest.raises(npu.Error, match=r"external data.*weights\.bin"):
+        npu.compile(path)
+
+
+def test_needs_no_pytorch(path, tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("raise SystemExit('PyTorch was imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    onnx.save(build("g (float[4] x) => (float[4] y) { y = Relu(x) }"), path)
+    check(path, random_array(4))
+
+
+def test_quantized_convolution(path):
+    text = """g (uint8[1,3,6,6] x) => (float[1,4,4,4] y) {
+        real = DequantizeLinear(x, scale, middle)
+        filters = DequantizeLinear<axis=0>(weights, scales, middles)
+        y = Conv(real, filters)
+    }"""
+    constants = {
+        "scale": np.array(0.1, np.float32),
+        "middle": np.array(130, np.uint8),
+        "weights": random_array((4, 3, 3, 3), np.uint8),
+        "scales": np.float32([0.1, 0.2, 0.3, 0.4]),
+        "middles": np.uint8([100, 128, 150, 200]),
+    }
+    onnx.save(build(text, **constants), path)
+    check(path, random_array((1, 3, 6, 6), np.uint8))
+
+
+# These are what torch-mlir alone refuses or gets wrong, and the test vectors leave out.
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize(
+    ("dtype", "results", "body"),
+    [
+        (np.float32, "float y", "y = AveragePool<kernel_shape=[3,3], strides=[2,2], ceil_mode=1, "
+                                "count_include_pad=1, pads=[0,1,1,0]>(x)"),
+        (np.float32, "float y, int64 i", "y, i = MaxPool<kernel_shape=[2,3], pads=[1,0,0,2]>(x)"),
+        (np.float32, "float y", "y = ConvTranspose<group=2, strides=[2,3], pads=[2,0,0,1]>(x,w,b)"),
+        (np.float32, "float y", "r = Relu(x) y = LpNormalization<axis=1>(r)"),
+        (np.uint8, "uint8 y", "y = MaxPool<kernel_shape=[2,2]>(x)"),
+        (np.uint8, "uint8 y, int64 i", "y = ReduceMax(x) i = ArgMax<axis=2>(x)"),
+    ],
+)  # fmt: skip
+def test_rewrites(path, dtype, results, body):
+    element = "float" if dtype == np.float32 else "uint8"
+    constants = {"w": random_array((2, 1, 3, 3)), "b": random_array(2)}
+    model = build(f"g ({element}[2,2,7,8] x) => ({results}) {{ {body} }}", **constants)
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    onnx.save(model, path)
+    check(path, random_array((2, 2, 7, 8), dtype))
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("[last] y = Sharpen(x)", r"last.*Sharpen"),
+        ("[last] y = Det(x)", r"in layer 'last' \(Det\): torch-mlir lowers this op wrongly"),
+        ("y = MaxPool<kernel_shape=[2]>(x)", r"in layer 'y' \(MaxPool\)"),
+    ],
+)
+def test_refusals(path, body, message, capfd):
+    onnx.save(build(f"g (float[4,4] x) => (float[4,4] y) {{ {body} }}"), path)
+    with pytest.raises(npu.Error, match=message):
+        npu.compile(path)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("fraction", [0, 0.3, 0.9])
+def test_truncated(path, fraction):
+    contents = build(NETWORK, **CONSTANTS).SerializeToString()
+    path.write_bytes(contents[: int(fraction * len(contents))])
+    with pytest.raises(npu.Error, match="not an ONNX model"):
+        npu.compile(path)

@@ -1,0 +1,178 @@
+"""The PyTorch front end and the torch.compile backend, on small modules."""
+
+import ml_dtypes
+import numpy as np
+import pytest
+import torch
+from support import assert_matches, run_examples
+from torch import nn
+
+import npu
+
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Conv2d(3, 8, 3, padding=1), nn.BatchNorm2d(8), nn.ReLU())
+        self.head = nn.Linear(8, 4)
+        self.register_buffer("offset", torch.randn(4), persistent=False)
+        self.register_buffer("mask", torch.tensor([True, False, True, True]))
+
+    def forward(self, image):
+        features = self.layers(image)
+        logits = self.head(features.mean((2, 3))) + self.offset
+        return torch.where(self.mask, logits, -1.0), features
+
+
+@pytest.fixture(autouse=True)
+def _start_afresh():
+    torch.manual_seed(0)
+    torch.compiler.reset()
+
+
+def assert_same(actual, expected, tolerance=1e-4):
+    def flatten(values):
+        leaves = torch.utils._pytree.tree_leaves(values)
+        return [torch.as_tensor(leaf).detach().numpy() for leaf in leaves]
+
+    assert_matches(flatten(actual), flatten(expected), tolerance)
+
+
+def compile_graphs(module, **options):
+    models = []
+    options["on_compile"] = models.append
+    return torch.compile(module, backend="npu", options=options), models
+
+
+def get_names(model):
+    return {layer["name"] for layer in model.report["layers"]}
+
+
+def test_module():
+    module, image = Block().eval(), torch.randn(2, 3, 8, 8)
+    model = npu.compile(module, example_inputs=(image,))
+    assert_same(model(image.numpy()), module(image))
+    assert_same(model(image.to(memory_format=torch.channels_last).requires_grad_()), module(image))
+    assert {"layers.0", "head"} <= get_names(model)
+    with pytest.raises(npu.Error, match="'image'"):
+        model(image[:1])
+    with pytest.raises(npu.Error, match="needs example_inputs"):
+        npu.compile(module)
+
+
+def test_module_keeps_the_weights_that_it_was_compiled_with():
+    module, x = nn.Linear(4, 4), torch.randn(1, 4)
+    expected = module(x)
+    model = npu.compile(module, example_inputs=x)
+    module.weight.data.zero_()
+    assert_same(model(x), expected)
+
+
+def test_bf16():
+    module, x = nn.Linear(16, 8).bfloat16(), torch.randn(2, 16).bfloat16()
+    (result,) = npu.compile(module, example_inputs=[x])(x)
+    assert result.dtype == ml_dtypes.bfloat16
+    assert_same(result.astype(np.float32), module(x).float(), tolerance=1e-2)
+    assert torch.compile(module, backend="npu")(x).dtype == torch.bfloat16
+
+
+class Function(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+LAYERS = {
+    "transposed": lambda: nn.ConvTranspose2d(4, 2, 3, 2, 1, 1),
+    "transposed depthwise": lambda: nn.ConvTranspose2d(4, 4, 4, 2, 1, groups=4),
+    "same padding": lambda: nn.Conv2d(4, 4, 3, padding="same", dilation=2, groups=2),
+    "reflection": lambda: nn.Conv2d(4, 4, 3, padding=1, padding_mode="reflect"),
+    "max ceil": lambda: nn.MaxPool2d(3, 2, ceil_mode=True),
+    "max ceil padded": lambda: nn.MaxPool2d(2, 2, 1, ceil_mode=True),
+    "average ceil": lambda: nn.AvgPool2d(3, 2, ceil_mode=True),
+    "average ceil padded": lambda: nn.AvgPool2d(3, 2, 1, ceil_mode=True),
+    "average unpadded": lambda: nn.AvgPool2d(3, 2, 1, ceil_mode=True, count_include_pad=False),
+    "adaptive": lambda: nn.AdaptiveAvgPool2d(3),
+    "bilinear": lambda: nn.Upsample(scale_factor=2, mode="bilinear"),
+    "nearest": lambda: nn.Upsample(scale_factor=1.5),
+    "shuffle": lambda: nn.PixelShuffle(2),
+    "group norm": lambda: nn.GroupNorm(2, 4),
+    "argmax": lambda: Function(lambda x: x.argmax(1)),
+}
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize("name", LAYERS)
+def test_layers(name):
+    module, x = LAYERS[name]().eval(), torch.randn(1, 4, 8, 7)
+    assert_same(npu.compile(module, example_inputs=x)(x), module(x))
+
+
+def test_unsigned():
+    x = torch.arange(256, dtype=torch.uint8).flip(0).reshape(1, 1, 16, 16).roll(1, 2)
+    module = Function(lambda x: (x / 255, x > 100, x.amax(2), nn.functional.max_pool2d(x, 2)))
+    assert_same(npu.compile(module, example_inputs=x)(x), module(x))
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        (nn.BatchNorm1d(4), r"updates '\w+' as it runs.*\.eval\(\)"),
+        (nn.Sequential(nn.Dropout()), r"layer '0' is random.*\.eval\(\)"),
+        (Function(lambda x: x.add_(1)), "changes its argument 'x'"),
+        (Function(lambda x: x if x.sum() > 0 else -x), "cannot export 'Function'"),
+        (Function(torch.linalg.inv), "side effect"),
+        (Function(lambda x: x.cumsum(0).sort()[0]), "in layer 'cumsum'"),
+    ],
+)
+def test_refusals(module, message):
+    with pytest.raises(npu.Error, match=message):
+        npu.compile(module, example_inputs=torch.randn(4, 4))
+
+
+def test_backend_with_changing_shapes():
+    module = Block().eval()
+    compiled, models = compile_graphs(module, target="micro")
+    for shape in [(1, 3, 8, 8), (2, 3, 8, 8), (3, 3, 6, 10), (3, 3, 6, 10)]:
+        image = torch.randn(shape)
+        assert_same(compiled(image), module(image))
+    assert len(models) == 3
+    assert models[0].report["target"]["name"] == "micro"
+    assert {"layers.0", "head"} <= get_names(models[0])
+    with pytest.raises(npu.Error, match="takes 1 argument"):
+        models[0]()
+
+
+def test_backend_follows_the_weights():
+    first, second, image = Block().eval(), Block().eval(), torch.randn(1, 3, 8, 8)
+    compiled = [torch.compile(module, backend="npu") for module in (first, second)]
+    assert_same([run(image) for run in compiled], [first(image), second(image)])
+    first.head.weight.data.mul_(2)
+    second.layers[1].running_mean.numpy()[:] = 1
+    assert_same([run(image) for run in compiled], [first(image), second(image)])
+
+
+def test_backend_with_a_graph_break():
+    def function(x, scale):
+        y = x * scale
+        return {"result": y + 1 if y.sum() > 0 else y - 1, "rows": x.shape[0] + 1}
+
+    compiled = torch.compile(function, backend="npu")
+    for x, scale in [(torch.ones(3), 2.0), (-torch.ones(5), 3.0), (torch.ones(6), 4.0)]:
+        assert_same(compiled(x, scale), function(x, scale))
+
+
+def test_backend_does_not_train():
+    image = torch.randn(2, 3, 8, 8)
+    with pytest.raises(npu.Error, match=r"\.eval\(\)"):
+        torch.compile(Block(), backend="npu")(image)
+    logits, _ = torch.compile(Block().eval(), backend="npu")(image)
+    with pytest.raises(npu.Error, match="no gradients"):
+        logits.sum().backward()
+
+
+def test_examples_of_the_manual():
+    assert run_examples("front-ends.md", uses_torch=True)
