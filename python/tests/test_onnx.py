@@ -12,8 +12,8 @@ import npu
 NETWORK = """
 network (float[batch,3,rows,8] image) => (float[batch,n] logits, float[batch,4,r,c] features) {
     [stem] features = Conv<auto_pad="SAME_LOWER", strides=[2,2]>(image, weights)
-    positive = Relu(features)
-    pooled = GlobalAveragePool(positive)
+    smooth = AveragePool<kernel_shape=[2,2], pads=[0,0,1,1]>(features)
+    pooled = GlobalAveragePool(smooth)
     sizes = Shape(pooled)
     batch = Gather(sizes, zero)
     flat_sizes = Concat<axis=0>(batch, rest)
@@ -81,14 +81,44 @@ def test_needs_no_pytorch(path, tmp_path, monkeypatch):
     check(path, random_array(4))
 
 
-def test_quantized_convolution(path):
-    text = """g (uint8[1,3,6,6] x) => (float[1,4,4,4] y) {
-        real = DequantizeLinear(x, scale, middle)
-        filters = DequantizeLinear<axis=0>(weights, scales, middles)
-        y = Conv(real, filters)
-    }"""
+@pytest.mark.parametrize(
+    ("result", "body"),
+    [
+        (
+            "float",
+            """real = DequantizeLinear(x, scale, middle)
+            filters = DequantizeLinear<axis=0>(weights, scales, middles)
+            y = Conv<pads=[1,0,0,1]>(real, filters)""",
+        ),
+        (
+            "float",
+            """real = DequantizeLinear(x, scale, middle)
+            filters = DequantizeLinear(weights, scale, middle)
+            y = Conv<pads=[1,0,0,1]>(real, filters)""",
+        ),
+        (
+            "float",
+            """real = DequantizeLinear(x, scale, middle)
+            pads = Constant<value_ints=[0,0,1,0,0,0,0,1]>()
+            padded = Pad(real, pads, step)
+            filters = DequantizeLinear(weights, scale, middle)
+            y = Conv(padded, filters)""",
+        ),
+        (
+            "uint8",
+            """y = QLinearConv<pads=[1,0,0,1]>(
+                x, scale, middle, weights, scales, middles, step, middle, bias)""",
+        ),
+        ("int32", "y = ConvInteger<pads=[1,0,0,1]>(x, weights, middle, middle)"),
+    ],
+    ids=["per-channel", "per-tensor", "padded", "QLinearConv", "ConvInteger"],
+)
+def test_quantized_convolution(path, result, body):
+    text = f"g (uint8[1,3,6,6] x) => ({result}[1,4,5,5] y) {{ {body} }}"
     constants = {
         "scale": np.array(0.1, np.float32),
+        "step": np.array(13.7, np.float32),
+        "bias": np.int32([1000, -5000, 300, 9000]),
         "middle": np.array(130, np.uint8),
         "weights": random_array((4, 3, 3, 3), np.uint8),
         "scales": np.float32([0.1, 0.2, 0.3, 0.4]),

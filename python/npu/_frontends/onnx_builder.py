@@ -29,6 +29,7 @@ class GraphBuilder:
         self._opsets = {entry.domain: entry.version for entry in model.opset_import}
         self._types = {value.name: value.type for value in model.graph.input}
         self._constants: dict[str, onnx.TensorProto] = {}
+        self._initializers = {tensor.name for tensor in model.graph.initializer}
         self._count = 0
         self.layer = ""
         """The name of the nodes that `emit` makes."""
@@ -51,6 +52,12 @@ class GraphBuilder:
         """Returns `object` for what is not known to be a tensor."""
         element = self._types.get(value, onnx.TypeProto()).tensor_type.elem_type
         return np.dtype(helper.tensor_dtype_to_np_dtype(element) if element else object)
+
+    def has_op(self, op: str) -> bool:
+        return any(node.op_type == op for node in self._model.graph.node)
+
+    def is_initializer(self, value: str) -> bool:
+        return value in self._initializers
 
     def find_constant(self, value: str) -> Array | None:
         """Returns the value of a small constant."""

@@ -11,6 +11,8 @@ from npu._frontends.onnx_builder import GraphBuilder
 from npu._frontends.onnx_rewrites import add_node
 
 _MIN_OPSET = 19
+# Before this, shape inference sees no initialiser that is not also an input.
+_MIN_IR_VERSION = 4
 # torch-mlir knows few of the ops that were added after this.
 _KNOWN_OPSET = 22
 
@@ -64,6 +66,7 @@ def normalize(model: onnx.ModelProto, shapes: Shapes) -> onnx.ModelProto:
         model = onnx.inliner.inline_selected_functions(
             onnx.shape_inference.infer_shapes(model), list(new_ops), inline_schema_functions=True
         )
+    model.ir_version = max(model.ir_version, _MIN_IR_VERSION)
     model.graph.name = "main"
     _rebuild(model)
     return onnx.shape_inference.infer_shapes(model, strict_mode=True, data_prop=True)

@@ -54,21 +54,30 @@ def _rewrite_lrn(builder: GraphBuilder, node: onnx.NodeProto) -> None:
 
 
 def _rewrite_dequantize(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    """Per-axis zero points lose their sign."""
+    """A zero point of uint8 loses its sign for a channel, or as padding. This shifts to int8."""
     value, scale, *zero_point = filter(None, node.input)
-    is_per_axis = builder.get_shape(scale) not in ((), (1,))
-    if not (zero_point and is_per_axis and builder.get_dtype(value) == np.uint8):
+    is_plain_weight = builder.is_initializer(value) and builder.get_shape(scale) in ((), (1,))
+    if builder.get_dtype(value) != np.uint8 or is_plain_weight:
         builder.add(node)
         return
-    if get_attributes(node).get("block_size"):
-        raise ValueError("torch-mlir cannot dequantise in blocks")
-    shape = [1] * len(builder.get_shape(value))
-    shape[get_attributes(node).get("axis", 1)] = -1
-    scale, offset = (
-        builder.emit("Reshape", vector, builder.constant(shape)) for vector in (scale, *zero_point)
-    )
-    reals = (_cast(builder, operand, builder.get_dtype(scale)) for operand in (value, offset))
-    builder.emit("Mul", builder.emit("Sub", *reals), scale, output=node.output[0])
+
+    def shift(operand: str) -> str:
+        wide = _cast(builder, operand, np.int32)
+        return _cast(builder, builder.emit("Sub", wide, builder.constant(128, np.int32)), np.int8)
+
+    zero_point = zero_point or [builder.constant(np.zeros(builder.get_shape(scale)), np.uint8)]
+    signed = copy.copy(node)
+    signed.input[:] = shift(value), scale, shift(*zero_point)
+    builder.add(signed)
+
+
+def _rewrite_pad(builder: GraphBuilder, node: onnx.NodeProto) -> None:
+    """It would move before a dequantisation, and its value be cut to a whole step."""
+    fill = builder.find_constant(node.input[2]) if any(node.input[2:3]) else np.zeros(())
+    dtype = builder.get_dtype(node.input[0])
+    if dtype.kind == "f" and (fill is None or fill.any()) and builder.has_op("DequantizeLinear"):
+        node.input[0] = builder.emit("Max", node.input[0], builder.constant(-np.inf, dtype))
+    builder.add(node)
 
 
 def _rewrite_dynamic_quantize(builder: GraphBuilder, node: onnx.NodeProto) -> None:
@@ -95,6 +104,24 @@ def _rewrite_lp_normalization(builder: GraphBuilder, node: onnx.NodeProto) -> No
     builder.emit("Div", value, norm, output=node.output[0])
 
 
+def _rewrite_quantized_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
+    """A bias is scaled wrongly if filters have scales of their own, and uneven padding crashes.
+
+    The compiler makes an integer convolution of this form again.
+    """
+    conv = copy.copy(node)
+    conv.op_type = "Conv"
+    conv.input[:] = builder.new_name(), builder.new_name()
+    conv.output[:] = [builder.new_name()]
+    for real, operands in zip(conv.input, (node.input[:3], node.input[3:6]), strict=True):
+        add_node(builder, helper.make_node("DequantizeLinear", operands, [real], node.name, axis=0))
+    for bias in filter(None, node.input[8:]):
+        scale = builder.emit("Mul", node.input[1], node.input[4])
+        conv.input.append(builder.emit("Mul", _cast(builder, bias, np.float32), scale))
+    add_node(builder, conv)
+    builder.emit("QuantizeLinear", *conv.output, *node.input[6:8], output=node.output[0])
+
+
 def _rewrite_quantized_matmul(builder: GraphBuilder, node: onnx.NodeProto) -> None:
     """Batches are lowered wrongly."""
     if all(len(builder.get_shape(node.input[index])) == 2 for index in (0, 3)):
@@ -116,6 +143,8 @@ _REWRITES: dict[str, Callable[[GraphBuilder, onnx.NodeProto], None]] = {
     "DynamicQuantizeLinear": _rewrite_dynamic_quantize,
     "LpNormalization": _rewrite_lp_normalization,
     "LRN": _rewrite_lrn,
+    "Pad": _rewrite_pad,
+    "QLinearConv": _rewrite_quantized_conv,
     "QLinearMatMul": _rewrite_quantized_matmul,
 }
 
@@ -130,7 +159,7 @@ def _check_supported(node: onnx.NodeProto) -> None:
 def _check_subgraphs(node: onnx.NodeProto) -> None:
     """The bodies of control flow reach torch-mlir as they are."""
     for inner in (inner for entry in node.attribute for inner in entry.g.node):
-        if inner.op_type in _REWRITES:
+        if inner.op_type in _REWRITES.keys() - {"Pad"}:
             raise ValueError(f"{inner.op_type} is not supported inside control flow")
         _check_supported(inner)
         _check_subgraphs(inner)

@@ -4,7 +4,6 @@ torch-mlir refuses some combinations of `auto_pad`, `ceil_mode`, `pads` and `dil
 others wrongly. Here each becomes explicit padding around an op that has none of them.
 """
 
-import copy
 import functools
 import itertools
 import math
@@ -45,11 +44,11 @@ class _Window:
         self.after = total - self.before
 
 
-def _read_window(builder: GraphBuilder, node: onnx.NodeProto, weights: int = 1) -> _Window:
+def _read_window(builder: GraphBuilder, node: onnx.NodeProto) -> _Window:
     attributes = get_attributes(node)
     sizes = builder.get_shape(node.input[0])[2:]
     rank = len(sizes)
-    kernel = attributes.get("kernel_shape") or builder.get_shape(node.input[weights])[2:]
+    kernel = attributes.get("kernel_shape") or builder.get_shape(node.input[1])[2:]
     pads = attributes.get("pads", [0] * 2 * rank)
     strides, dilations = (attributes.get(name, [1] * rank) for name in ("strides", "dilations"))
     fields = (sizes, kernel, strides, dilations, pads[:rank], pads[rank:])
@@ -82,9 +81,9 @@ def _pad(builder: GraphBuilder, value: str, before: Array, after: Array, fill: f
 
 
 def _rewrite_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    window = _read_window(builder, node, weights=3 if node.op_type == "QLinearConv" else 1)
+    window = _read_window(builder, node)
     builder.emit(
-        node.op_type,
+        "Conv",
         *node.input,
         output=node.output[0],
         group=get_attributes(node).get("group", 1),
@@ -94,25 +93,29 @@ def _rewrite_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
 
 
 def _rewrite_conv_integer(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    """A zero point for each filter comes off afterwards, times the sum of the window."""
-    if not any(node.input[3:]) or math.prod(builder.get_shape(node.input[3])) == 1:
-        _rewrite_conv(builder, node)
+    value, weights, zero_point, weight_zero_point = [*node.input, "", ""][:4]
+    window, shape = _read_window(builder, node), builder.get_shape(weights)
+    zero_point = zero_point or builder.constant(0, builder.get_dtype(value))
+    if window.before.any() or window.after.any():
+        pads = builder.constant([0, 0, *window.before, 0, 0, *window.after])
+        value = builder.emit("Pad", value, pads, zero_point)
+    convolve = functools.partial(
+        builder.emit,
+        "ConvInteger",
+        value,
+        group=get_attributes(node).get("group", 1),
+        **window.attributes,
+    )
+    if not weight_zero_point or math.prod(builder.get_shape(weight_zero_point)) == 1:
+        convolve(weights, zero_point, *filter(None, [weight_zero_point]), output=node.output[0])
         return
-    value, weights, zero_point, weight_zero_points = node.input
-    shape = builder.get_shape(weights)
 
-    def convolve(filters: str) -> str:
-        plain = copy.copy(node)
-        plain.input[:] = filter(None, [value, filters, zero_point])
-        plain.output[0] = result = builder.new_name()
-        _rewrite_conv(builder, plain)
-        return result
-
-    offsets = builder.emit("Cast", weight_zero_points, to=onnx.TensorProto.INT32)
+    # A zero point for each filter comes off afterwards, times the sum of the window.
+    offsets = builder.emit("Cast", weight_zero_point, to=onnx.TensorProto.INT32)
     offsets = builder.emit("Reshape", offsets, builder.constant([-1] + [1] * len(shape[2:])))
-    sums = convolve(builder.constant(np.ones(shape), builder.get_dtype(weights)))
+    sums = convolve(builder.constant(np.ones(shape), builder.get_dtype(weights)), zero_point)
     excess = builder.emit("Mul", sums, offsets)
-    builder.emit("Sub", convolve(weights), excess, output=node.output[0])
+    builder.emit("Sub", convolve(weights, zero_point), excess, output=node.output[0])
 
 
 def _rewrite_deform_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
@@ -283,5 +286,4 @@ REWRITES = {
     "DeformConv": _rewrite_deform_conv,
     "LpPool": _rewrite_lp_pool,
     "MaxPool": _rewrite_max_pool,
-    "QLinearConv": _rewrite_conv,
 }
