@@ -144,6 +144,7 @@ NB_MODULE(_core, m) {
              new (self) Program(contents, place);
            })
       .def("arguments", &Program::getArguments, WithoutGil())
+      .def("take_resources", &Program::takeResources, WithoutGil())
       .def("save", &Program::save, WithoutGil())
       .def("compile", compile, "shapes"_a, nb::kw_only(), "target"_a.none(),
            "entry"_a, "tile"_a, "layout"_a, "remarks"_a, "buffers"_a,

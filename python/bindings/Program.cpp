@@ -11,6 +11,8 @@
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -160,6 +162,20 @@ std::vector<Program::Argument> Program::getArguments(const std::string &entry) {
     for (BlockArgument argument : functions.front().getArguments())
       arguments.push_back(describe(argument.getType(), argument.getLoc()));
   return arguments;
+}
+
+void Program::takeResources(Program &donor) {
+  std::scoped_lock lock(session->mutex, donor.session->mutex);
+  DialectResourceBlobManager &own =
+      DenseResourceElementsHandle::getManagerInterface(module->getContext())
+          .getBlobManager();
+  donor.module.get()->getAttrDictionary().walk(
+      [&](DenseResourceElementsAttr resource) {
+        DenseResourceElementsHandle handle = resource.getRawHandle();
+        auto *entry = own.lookup(handle.getKey());
+        if (entry && !entry->getBlob() && handle.getBlob())
+          entry->setBlob(std::move(*handle.getBlob()));
+      });
 }
 
 void Program::save(const std::string &path) {

@@ -62,6 +62,9 @@ public:
   /// Returns none if `entry` selects no function, which `compile` explains.
   std::vector<Argument> getArguments(const std::string &entry);
 
+  /// Moves the data of each resource of another program to the resource here
+  /// that has its key.
+  void takeResources(Program &donor);
   /// Saves the module as the bytecode of this version of MLIR.
   void save(const std::string &path);
 

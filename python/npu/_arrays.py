@@ -3,7 +3,6 @@
 import sys
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,9 +11,17 @@ from npu._core import Error
 
 Array = NDArray[Any]
 
+BF16_CODE = "<V2"
+
 
 def get_dtype(code: str) -> np.dtype[Any]:
-    return np.dtype(ml_dtypes.bfloat16 if code == "<V2" else code)
+    if code != BF16_CODE:
+        return np.dtype(code)
+    # This import takes longer than all the others together.
+    import ml_dtypes
+
+    bfloat16: type[np.generic] = ml_dtypes.bfloat16
+    return np.dtype(bfloat16)
 
 
 def as_array(value: ArrayLike, index: int) -> Array:
@@ -25,7 +32,7 @@ def as_array(value: ArrayLike, index: int) -> Array:
         if torch and isinstance(value, torch.Tensor):
             if value.dtype == torch.bfloat16:
                 return np.asarray(value.view(torch.int16).numpy(force=True)).view(
-                    ml_dtypes.bfloat16
+                    get_dtype(BF16_CODE)
                 )
             value = value.numpy(force=True)
         return np.asarray(value)

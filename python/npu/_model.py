@@ -26,7 +26,7 @@ _MAX_VARIANTS = 16
 
 
 class CompileWarning(UserWarning):
-    """A remark of the compiler, such as that a layer runs on the host."""
+    """The remarks of a compilation, such as that a layer runs on the host."""
 
 
 class _Variant:
@@ -87,8 +87,8 @@ class Model:
             self._latest = self._variants[shapes] = variant
             if len(self._variants) > _MAX_VARIANTS:
                 del self._variants[next(iter(self._variants))]
-        for message in messages:
-            warnings.warn(message, CompileWarning, stacklevel=3)
+        if messages:
+            warnings.warn("\n".join(messages), CompileWarning, stacklevel=3)
         return variant
 
     def _compile(self, shapes: Shapes) -> _Variant:

@@ -1,5 +1,8 @@
 """The `npu` command, and what is said when an extra is missing."""
 
+import os
+import pty
+import select
 import subprocess
 import sys
 import tomllib
@@ -45,6 +48,19 @@ def test_missing_extra(extra):
     assert f"npu.Error: this model needs the '{extra}' extra" in result.stderr
 
 
+def test_slow_compilation_shows_progress_on_a_terminal():
+    script = "import npu; npu.compile('/dev/stdin', timing_only=True)"
+    reader, writer = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stderr=writer
+    ) as process:
+        is_shown = select.select([reader], [], [], 60)[0]
+        process.communicate((ROOT / "examples" / "reference_layer.mlir").read_bytes())
+    assert process.returncode == 0
+    assert is_shown
+    assert b"compiling... 2 s" in os.read(reader, 4096)
+
+
 def test_tested_converters_are_the_pinned_ones():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = {pin for extra in project["optional-dependencies"].values() for pin in extra}
@@ -57,8 +73,6 @@ def write_newer_mlir(output):
 
 
 def crash(output):
-    import os
-
     print("about to fail", flush=True)
     os.abort()
 

@@ -74,6 +74,13 @@ def test_external_data(path):
         npu.compile(path)
 
 
+def test_large_weights(path):
+    constants = {"w": random_array((100, 90)), "v": random_array((90, 100), seed=1)}
+    text = "g (float[2,100] x) => (float[2,100] y) { h = MatMul(x, w) y = MatMul(h, v) }"
+    onnx.save(build(text, **constants), path)
+    check(path, random_array((2, 100)))
+
+
 def test_needs_no_pytorch(path, tmp_path, monkeypatch):
     (tmp_path / "torch.py").write_text("raise SystemExit('PyTorch was imported')")
     monkeypatch.syspath_prepend(tmp_path)

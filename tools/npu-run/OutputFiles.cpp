@@ -83,14 +83,17 @@ Error OutputFiles::write() const {
       if (sys::fs::real_path(path, real))
         real = path;
       int descriptor;
-      if ((error = sys::fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor,
-                                             temporary)))
+      error = sys::fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor,
+                                        temporary);
+      if (error)
         return fail(path, error);
       sys::RemoveFileOnSignal(temporary);
       renames.emplace_back(temporary, real);
       os.emplace(descriptor, /*shouldClose=*/true);
     }
-    if (error || (error = writeTo(*os, writer)))
+    if (!error)
+      error = writeTo(*os, writer);
+    if (error)
       return fail(path, error);
   }
   for (const auto &[temporary, real] : renames)

@@ -14,7 +14,12 @@ from pathlib import Path
 
 from npu._core import Error, Program
 
-_NOISE = re.compile("see current operation|^Failure while executing pass pipeline")
+RESOURCES_SUFFIX = ".resources"
+"""A job may leave the data of its resources in a second module, with this suffix."""
+
+_NOISE = re.compile(
+    "see current operation|absl::InitializeLog|^Failure while executing pass pipeline"
+)
 _MAX_LINES = 8
 _MAX_LINE_LENGTH = 400
 
@@ -82,6 +87,8 @@ def _work(job_file: Path, output: Path) -> None:
         sys.exit(str(error) or repr(error))
     try:
         program = Program(output.read_bytes(), b"its output")
+        if (resources := output.with_suffix(RESOURCES_SUFFIX)).exists():
+            program.take_resources(Program(resources.read_bytes(), b"its weights"))
     except Error as error:
         sys.exit(f"it wrote a newer MLIR than npu's MLIR 22 can read:\n{error}")
     program.save(str(output))

@@ -6,7 +6,6 @@ import re
 import warnings
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
@@ -24,7 +23,7 @@ _TRAINING_ADVICE = "npu runs inference, so call .eval() on the module first"
 
 
 def to_tensor(array: Array) -> torch.Tensor:
-    if array.dtype == ml_dtypes.bfloat16:
+    if array.dtype.name == "bfloat16":
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
 

@@ -10,6 +10,10 @@ from torch_mlir import ir
 from torch_mlir.dialects import torch as torch_dialect
 from torch_mlir.passmanager import PassManager
 
+from npu._frontends.converter import RESOURCES_SUFFIX
+
+_MAX_TEXT_ELEMENTS = 4096
+
 
 def create_context() -> ir.Context:
     context = ir.Context()
@@ -44,6 +48,45 @@ def _restore_signs(module: ir.Module, source: ir.FunctionType) -> None:
         _get_entry(module).attributes["npu.signature"] = ir.TypeAttr.get(signature)
 
 
+def _as_resource(value: ir.Attribute) -> ir.Attribute | None:
+    """Returns a resource as it is, and makes one of a large constant that is inline."""
+    if not isinstance(value, ir.DenseElementsAttr):
+        try:
+            return ir.DenseResourceElementsAttr(value)
+        except ValueError:
+            return None
+    if value.is_splat or len(value) <= _MAX_TEXT_ELEMENTS:
+        return None
+    if str(value.type.element_type) not in ("f16", "f32", "f64", "i8", "i16", "i32", "i64"):
+        return None
+    return ir.DenseResourceElementsAttr.get_from_buffer(value, "weights", value.type, alignment=8)
+
+
+def _save(module: ir.Module, output: Path) -> None:
+    """MLIR 22 reads neither the custom syntax of later versions nor their bytecode for ops.
+
+    So the ops go as generic text, and only the weights as bytecode.
+    """
+    weights = []
+
+    def collect(op: ir.Operation) -> ir.WalkResult:
+        if op.name == "arith.constant":
+            resource = _as_resource(op.attributes["value"])
+            if resource is not None:
+                op.attributes["value"] = resource
+                weights.append(resource)
+        return ir.WalkResult.ADVANCE
+
+    module.operation.walk(collect)
+    holder = ir.Module.create()
+    holder.operation.attributes["weights.values"] = ir.ArrayAttr.get(weights)
+    with output.with_suffix(RESOURCES_SUFFIX).open("wb") as file:
+        holder.operation.write_bytecode(file)
+    module.operation.print(
+        file=str(output), print_generic_op_form=True, enable_debug_info=True, large_resource_limit=1
+    )
+
+
 def lower(module: ir.Module, first_passes: str, output: Path) -> None:
     """Runs `first_passes`, which lead to the backend contract, and then the rest."""
     pipeline = f"builtin.module({first_passes},torch-backend-to-linalg-on-tensors-backend-pipeline)"
@@ -51,8 +94,7 @@ def lower(module: ir.Module, first_passes: str, output: Path) -> None:
         source = _get_signature(module)
         PassManager.parse(pipeline).run(module.operation)
         _restore_signs(module, source)
-    # MLIR 22 can read neither the bytecode of later versions nor all of their custom syntax.
-    module.operation.print(file=str(output), print_generic_op_form=True, enable_debug_info=True)
+        _save(module, output)
 
 
 def lower_exported(bytecode: bytes, output: Path) -> None:
