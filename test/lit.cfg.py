@@ -11,7 +11,7 @@ root = tests.parent
 config.name = "npu"
 config.test_format = lit.formats.ShTest()
 config.test_source_root = str(tests)
-config.suffixes = [".mlir", ".test", ".py"]
+config.suffixes = [".mlir", ".test", ".py", ".c"]
 config.excludes = ["Inputs", "Tools", "lit.cfg.py"]
 
 config.environment["PATH"] = os.pathsep.join(
@@ -31,6 +31,11 @@ models = Path(lit_config.params.get("models", root.parent / "shared" / "models")
 if models.is_dir():
     config.available_features.add("models")
 
+# The runtime, the simulator and Highway for Arm.
+aarch64 = lit_config.params.get("aarch64", "")
+if aarch64:
+    config.available_features.add("aarch64")
+
 python = f'"{config.python}"'
 config.substitutions += [
     # lit's own paths are not quoted, and the tree may be in a folder with spaces.
@@ -39,6 +44,12 @@ config.substitutions += [
     ("%examples", f'"{root / "examples"}"'),
     ("%models", f'"{models}"'),
     ("%tblgen", f'"{Path(config.llvm_tools_dir) / "mlir-tblgen"}"'),
+    ("%aarch64", f'"{aarch64}"'),
+    ("%build", f'"{config.npu_build_dir}"'),
+    ("%llvm_libs", f'"{config.llvm_library_dir}"'),
+    ("%cmake", f'"{config.cmake}"'),
+    ("%cc", f'"{config.cc}"'),
+    ("%cxx", f'"{config.cxx}"'),
     ("%root", f'"{root}"'),
     # Each script in Tools says what it does: %check_run is Tools/check_run.py.
     *((f"%{tool.stem}\\b", f'{python} "{tool}"') for tool in (tests / "Tools").glob("*.py")),

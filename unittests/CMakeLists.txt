@@ -29,4 +29,12 @@ npu_add_unittest(Simulator
   Simulator/MatrixEngineTest.cpp
   Simulator/SimulatorTest.cpp
 )
-target_link_libraries(NpuSimulatorTests PRIVATE hwy::hwy)
+target_link_libraries(NpuSimulatorTests PRIVATE NpuConformance hwy::hwy)
+target_include_directories(NpuSimulatorTests PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+npu_add_unittest(Conformance
+  Conformance/ConformanceTest.cpp
+)
+target_link_libraries(NpuConformanceTests PRIVATE NpuSimulator)
+npu_add_unittest(Compiler
+  Compiler/ThreadsTest.cpp
+)

@@ -1,13 +1,17 @@
-npu_add_mlir_library(Compiler
+npu_add_mlir_library(CompilerCore
+  Deployment.cpp
   Dialects.cpp
   ElidedWeights.cpp
+  Header.cpp
   Inspector.cpp
   Jit.cpp
   Model.cpp
   Npy.cpp
+  Offload.cpp
   Pipeline.cpp
   Reference.cpp
   Report.cpp
+  ScheduledProgram.cpp
   Session.cpp
   Taps.cpp
   Tensor.cpp
@@ -15,3 +19,9 @@ npu_add_mlir_library(Compiler
 
   LINK NpuConversion
 )
+
+# The Python module takes the same objects with an MLIR of its own.
+add_library(NpuCompiler INTERFACE)
+add_library(Npu::Compiler ALIAS NpuCompiler)
+set_target_properties(NpuCompiler PROPERTIES EXPORT_NAME Compiler)
+target_link_libraries(NpuCompiler INTERFACE NpuCompilerCore Npu::MlirLibraries)

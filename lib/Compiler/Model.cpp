@@ -9,100 +9,52 @@
 #include "Jit.h"
 
 #include "npu/Compiler/Npy.h"
-#include "npu/Conversion/HostCode.h"
-#include "npu/Conversion/Passes.h"
-#include "npu/Transforms/CommandTable.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace npu;
 
-Model::Model(OwningOpRef<ModuleOp> source)
-    : module(std::move(source)), loc(module->getLoc()),
-      simulator(getTarget(*module)) {}
+Model::Model(ScheduledProgram source)
+    : program(std::move(source)), simulator(getTarget(*program.module)) {}
 
 Model::~Model() = default;
-
-static LogicalResult runPasses(ModuleOp module,
-                               function_ref<void(OpPassManager &)> addPasses) {
-  auto passes = PassManager::on<ModuleOp>(module.getContext());
-  // The input is verified, `npu-unroll` verifies each command that it makes,
-  // and the simulator checks them all.
-  passes.enableVerifier(false);
-  addPasses(passes);
-  return passes.run(module);
-}
 
 std::unique_ptr<Model> Model::compile(OwningOpRef<ModuleOp> prepared,
                                       const PipelineOptions &options,
                                       bool computesValues) {
-  if (failed(runPasses(*prepared, [&](OpPassManager &passes) {
-        buildScheduling(passes, options);
-      })))
+  FailureOr<ScheduledProgram> program =
+      ScheduledProgram::schedule(std::move(prepared), options);
+  if (failed(program))
     return nullptr;
-  std::unique_ptr<Model> model(new Model(std::move(prepared)));
-  return succeeded(model->load(computesValues)) ? std::move(model) : nullptr;
+  std::unique_ptr<Model> model(new Model(std::move(*program)));
+  return !computesValues || succeeded(model->load()) ? std::move(model)
+                                                     : nullptr;
 }
 
-LogicalResult Model::load(bool computesValues) {
-  MLIRContext *context = module->getContext();
-  NPUDialect::SignatureAttrHelper signatureAttr(context);
-  auto functions = module->getOps<LLVM::LLVMFuncOp>();
-  auto found = llvm::find_if(functions, [&](Operation *op) {
-    return signatureAttr.isAttrPresent(op);
-  });
-  if (found == functions.end())
-    return emitError(loc, "there is no public function to compile");
-  LLVM::LLVMFuncOp function = *found;
-  std::string name = function.getName().str();
-  loc = function.getLoc();
-  signature = cast<FunctionType>(signatureAttr.getAttr(function).getValue());
-  if (ArrayAttr rows = NPUDialect::LayersAttrHelper(context).getAttr(function))
-    llvm::append_range(layers, rows.getAsRange<LayerInfoAttr>());
-  if (ArrayAttr locations =
-          NPUDialect::SourcesAttrHelper(context).getAttr(function))
-    llvm::append_range(sources, locations.getAsRange<LocationAttr>());
-
-  std::optional<ArrayRef<char>> bytes =
-      getResourceBytes(module->lookupSymbol((name + kTableSuffix).str()));
-  if (!bytes || bytes->size() < sizeof(npu_table))
-    return emitError(loc)
-           << "@" << name
-           << " has no command table; print it without eliding its resources";
-  table = reinterpret_cast<const npu_table *>(bytes->data());
-  if (!computesValues)
-    return success();
-
-  bool hasHostOps = llvm::any_of(
-      layers, [](LayerInfoAttr layer) { return layer.getEngine() == "host"; });
-  if (failed(runPasses(*module,
-                       [](OpPassManager &passes) { addLLVMLowering(passes); })))
+LogicalResult Model::load() {
+  if (failed(program.lowerToLLVM()))
     return failure();
-  engine = compileForHost(*module, /*optimize=*/hasHostOps);
+  engine = compileForHost(*program.module, /*optimize=*/program.hasHostOps());
   if (!engine)
     return failure();
-  if (llvm::Error error = engine->lookupPacked(name).moveInto(entry))
-    return emitError(loc) << "cannot link the program: "
-                          << llvm::toString(std::move(error));
-  scratch.resize(
-      reinterpret_cast<const int64_t *>(table + 1)[NPU_BUFFER_SCRATCH]);
+  if (llvm::Error error =
+          engine->lookupPacked((program.name + kEntrySuffix).str())
+              .moveInto(entry))
+    return emitError(getLoc())
+           << "cannot link the program: " << llvm::toString(std::move(error));
+  scratch.resize(npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));
   return success();
 }
 
 LogicalResult Model::finishRun(npu_status status, const Stopwatch &running) {
-  if (status == NPU_ERROR_FAULT)
-    return emitFault(simulator.getFault(), sources, loc);
-  if (status != NPU_OK)
-    return emitError(loc, npu_status_message(status));
   ++numRuns;
   totalRunSeconds += running.getSeconds();
-  return success();
+  return program.check(status, simulator);
 }
 
 Report Model::getReport(double compileSeconds) const {
-  Report report(getTimeline(), layers, loc);
+  Report report(getTimeline(), getLayers(), getLoc());
   report.compileSeconds = compileSeconds;
   report.runSeconds = totalRunSeconds / std::max<int64_t>(numRuns, 1);
   return report;
@@ -111,34 +63,27 @@ Report Model::getReport(double compileSeconds) const {
 LogicalResult Model::runDry() {
   Stopwatch running;
   return finishRun(
-      npu_run(simulator.getDriver(), table, nullptr, nullptr, nullptr),
+      npu_run(simulator.getDriver(), program.table, nullptr, nullptr, nullptr),
       running);
 }
 
-FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
+LogicalResult Model::run(ArrayRef<const void *> arguments,
+                         ArrayRef<void *> results) {
+  FunctionType signature = getSignature();
   if (!entry)
-    return emitError(loc, "the model was compiled for timing only");
+    return emitError(getLoc(), "the model was compiled for timing only");
   if (arguments.size() != signature.getNumInputs())
-    return emitError(loc) << "the model takes " << signature.getNumInputs()
-                          << " arguments, but got " << arguments.size();
-  for (auto [index, argument, type] :
-       llvm::enumerate(arguments, signature.getInputs())) {
-    auto shaped = dyn_cast<ShapedType>(type);
-    RankedTensorType given = argument.getType();
-    if (given.getShape() !=
-            (shaped ? shaped.getShape() : ArrayRef<int64_t>()) ||
-        getNpyElementType(given.getElementType()) !=
-            getNpyElementType(getElementTypeOrSelf(type)))
-      return emitError(loc) << "argument " << index << " is " << type
-                            << ", but the input given for it is " << given;
-  }
+    return emitError(getLoc()) << "the model takes " << signature.getNumInputs()
+                               << " arguments, but got " << arguments.size();
+  if (results.size() != signature.getNumResults())
+    return emitError(getLoc())
+           << "the model has " << signature.getNumResults()
+           << " results, but got room for " << results.size();
 
   Stopwatch running;
-  std::vector<Tensor> results(signature.getResults().begin(),
-                              signature.getResults().end());
   SmallVector<const void *> values = {simulator.getDriver(), scratch.data()};
-  for (const Tensor &tensor : llvm::concat<const Tensor>(arguments, results))
-    values.push_back(tensor.getBytes().data());
+  llvm::append_range(values, arguments);
+  llvm::append_range(values, results);
   int32_t status;
   SmallVector<void *> pointers =
       llvm::map_to_vector(values, [](const void *&value) -> void * {
@@ -146,7 +91,29 @@ FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
       });
   pointers.push_back(&status);
   entry(pointers.data());
-  if (failed(finishRun(npu_status(status), running)))
+  return finishRun(npu_status(status), running);
+}
+
+FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {
+  FunctionType signature = getSignature();
+  for (auto [index, pair] :
+       llvm::enumerate(llvm::zip(arguments, signature.getInputs()))) {
+    auto [argument, type] = pair;
+    auto shaped = dyn_cast<ShapedType>(type);
+    RankedTensorType given = argument.getType();
+    if (given.getShape() !=
+            (shaped ? shaped.getShape() : ArrayRef<int64_t>()) ||
+        getNpyElementType(given.getElementType()) !=
+            getNpyElementType(getElementTypeOrSelf(type)))
+      return emitError(getLoc()) << "argument " << index << " is " << type
+                                 << ", but the input given for it is " << given;
+  }
+  std::vector<Tensor> results(signature.getResults().begin(),
+                              signature.getResults().end());
+  auto getData = [](auto &tensor) { return tensor.getBytes().data(); };
+  if (failed(run(
+          llvm::to_vector_of<const void *>(llvm::map_range(arguments, getData)),
+          llvm::to_vector_of<void *>(llvm::map_range(results, getData)))))
     return failure();
   return results;
 }

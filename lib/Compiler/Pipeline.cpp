@@ -6,6 +6,8 @@
 
 #include "npu/Compiler/Pipeline.h"
 
+#include "Offload.h"
+
 #include "npu/Conversion/HostCode.h"
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/NPU.h"
@@ -21,6 +23,10 @@ void npu::registerPasses() {
   PassPipelineRegistration<PipelineOptions>(
       "npu-pipeline", "Compiles TOSA or linalg on tensors to the LLVM dialect",
       buildPipeline);
+  PassPipelineRegistration<PipelineOptions>(
+      "npu-offload",
+      "Compiles the functions marked npu.offload, and leaves the rest",
+      buildOffloadPipeline);
 }
 
 void npu::buildPreparation(OpPassManager &passes,
@@ -57,8 +63,23 @@ void npu::buildScheduling(OpPassManager &passes,
   passes.addPass(createConvertNPUToRuntimePass());
 }
 
+void npu::buildOffloadPipeline(OpPassManager &passes,
+                               const PipelineOptions &options) {
+  OpPassManager compilation(ModuleOp::getOperationName());
+  PreparePassOptions preparation;
+  preparation.target = options.target;
+  compilation.addPass(createPreparePass(preparation));
+  buildScheduling(compilation, options);
+  addLLVMLowering(compilation);
+  compilation.addPass(createEmitWrappersPass());
+  passes.addPass(createOffloadPass(std::move(compilation)));
+}
+
 void npu::buildPipeline(OpPassManager &passes, const PipelineOptions &options) {
+  if (options.entry.empty())
+    buildOffloadPipeline(passes, options);
   buildPreparation(passes, options);
   buildScheduling(passes, options);
+  passes.addPass(createEmitWrappersPass());
   addLLVMLowering(passes);
 }

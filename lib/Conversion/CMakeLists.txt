@@ -21,6 +21,8 @@ npu_add_mlir_library(Conversion
   LinalgToNPU/TensorView.cpp
   LinalgToNPU/VectorLayer.cpp
   LinalgToNPU/VectorMatch.cpp
+  NPUToRuntime/EmitWrappers.cpp
+  NPUToRuntime/Entry.cpp
   NPUToRuntime/Kernels.cpp
   NPUToRuntime/NPUToRuntime.cpp
 

@@ -13,7 +13,6 @@
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -21,7 +20,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace npu;
@@ -29,9 +28,7 @@ using namespace npu;
 /// Returns the buffer that holds a value of `type` at `address`.
 static Value createBuffer(ImplicitLocOpBuilder &b, Value buffers,
                           Address address, Type type) {
-  auto shaped = dyn_cast<ShapedType>(type);
-  MemRefType bufferType =
-      shaped ? getBufferType(shaped) : MemRefType::get({}, type);
+  MemRefType bufferType = getBufferType(type);
   Type pointer = buffers.getType();
   Value slot =
       LLVM::GEPOp::create(b, pointer, pointer, buffers,
@@ -99,12 +96,21 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerTensors)
 
   static void addBufferization(OpPassManager &passes) {
+    passes.addPass(createConvertElementwiseToLinalgPass());
     bufferization::OneShotBufferizePassOptions options;
-    options.allowReturnAllocsFromLoops = true;
+    options.allowReturnAllocsFromLoops = options.bufferizeFunctionBoundaries =
+        true;
+    options.functionBoundaryTypeConversion =
+        bufferization::LayoutMapOption::IdentityLayoutMap;
     passes.addPass(bufferization::createOneShotBufferizePass(options));
+  }
+
+  static void addDeallocation(OpPassManager &passes) {
     passes.addPass(createConvertLinalgToLoopsPass());
-    bufferization::buildBufferDeallocationPipeline(passes, {});
-    passes.addPass(createConvertBufferizationToMemRefPass());
+    passes.addPass(createCanonicalizerPass());
+    passes.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
+    passes.addPass(createCanonicalizerPass());
+    passes.addPass(bufferization::createBufferDeallocationSimplificationPass());
   }
 
   static void addLoops(OpPassManager &passes) {
@@ -113,33 +119,28 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
     passes.addPass(createLowerAffinePass());
   }
 
+  static void addReleases(OpPassManager &passes) {
+    passes.addPass(bufferization::createLowerDeallocationsPass());
+    passes.addPass(createConvertBufferizationToMemRefPass());
+  }
+
   void getDependentDialects(DialectRegistry &registry) const override {
     OpPassManager passes(ModuleOp::getOperationName());
-    addBufferization(passes);
-    addLoops(passes);
+    for (auto *add : {addBufferization, addDeallocation, addReleases, addLoops})
+      add(passes);
     passes.getDependentDialects(registry);
   }
 
-  /// Kernels and the entry function must be kept from deallocation, which
-  /// rejects their ops. So the rest is lowered in a module of its own.
-  void runOnOperation() override {
-    ModuleOp module = getOperation();
-    SmallVector<func::FuncOp> functions = llvm::filter_to_vector(
-        module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
-          return hasResultOf(function, llvm::IsaPred<TensorType, MemRefType>);
-        });
-    if (functions.empty())
-      return;
+  LogicalResult run(void (*addPasses)(OpPassManager &), Operation *op) {
+    OpPassManager passes(op->getName());
+    addPasses(passes);
+    return runPipeline(passes, op);
+  }
 
-    auto builder = OpBuilder::atBlockEnd(module.getBody());
-    auto nested = ModuleOp::create(builder, module.getLoc());
-    for (func::FuncOp function : functions)
-      function->moveBefore(nested.getBody(), nested.end());
-    if (failed(lower(nested)))
+  void runOnOperation() override {
+    if (hasResultOf(getOperation(), llvm::IsaPred<TensorType, MemRefType>) &&
+        failed(lower(getOperation())))
       signalPassFailure();
-    module.getBody()->getOperations().splice(nested->getIterator(),
-                                             nested.getBody()->getOperations());
-    nested.erase();
   }
 
   LogicalResult lower(ModuleOp module) {
@@ -153,11 +154,22 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
       else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
         rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
     });
-    OpPassManager bufferize(ModuleOp::getOperationName()),
-        loops(ModuleOp::getOperationName());
-    addBufferization(bufferize);
-    addLoops(loops);
-    if (failed(runPipeline(bufferize, module)))
+    // Deallocation rejects the ops of kernels, and code that frees for itself.
+    SmallVector<func::FuncOp> managed = llvm::filter_to_vector(
+        module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
+          return hasResultOf(function, llvm::IsaPred<TensorType, MemRefType>) &&
+                 !function
+                      .walk([](memref::DeallocOp) {
+                        return WalkResult::interrupt();
+                      })
+                      .wasInterrupted();
+        });
+    if (failed(run(addBufferization, module)) ||
+        llvm::any_of(managed,
+                     [&](func::FuncOp function) {
+                       return failed(run(addDeallocation, function));
+                     }) ||
+        failed(run(addReleases, module)))
       return failure();
     // A strided `memref.copy` would call into MLIR's runner library.
     module.walk([&](memref::CopyOp copy) {
@@ -165,7 +177,7 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
       rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
                                                   copy.getTarget());
     });
-    return runPipeline(loops, module);
+    return run(addLoops, module);
   }
 };
 

@@ -39,8 +39,10 @@ int64_t npu::getDenseBytes(ShapedType type) {
   return clampToSigned(bytes);
 }
 
-MemRefType npu::getBufferType(ShapedType type) {
-  return MemRefType::get(type.getShape(), type.getElementType());
+MemRefType npu::getBufferType(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? MemRefType::get(shaped.getShape(), shaped.getElementType())
+                : MemRefType::get({}, type);
 }
 
 bool npu::isInSram(Type type) {

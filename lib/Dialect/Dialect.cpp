@@ -7,6 +7,7 @@
 #include "Commands.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -82,6 +83,14 @@ LogicalResult NPUDialect::verifyOperationAttribute(Operation *op,
   if (attribute.getName() == getTargetAttrHelper().getName())
     return expect(isa<TargetAttr>(value) && isa<ModuleOp>(op),
                   "an #npu.target on a module");
+  if (attribute.getName() == getOffloadAttrHelper().getName())
+    return expect(isa<UnitAttr>(value) && isa<func::FuncOp>(op),
+                  "a unit attribute on a 'func.func'");
+  if (attribute.getName() == getHostCodeAttrHelper().getName())
+    return expect(isa<UnitAttr>(value) && isa<ModuleOp>(op),
+                  "a unit attribute on a module");
+  if (attribute.getName() == getDescriptionAttrHelper().getName())
+    return expect(isa<StringAttr>(value), "a string");
   if (attribute.getName() == getLayersAttrHelper().getName())
     return expect(isArrayOf<LayerInfoAttr>(value),
                   "an array of #npu.layer_info");

@@ -40,13 +40,21 @@ static npu_status runRecord(const npu_driver &driver, const npu_record &record,
   }
 }
 
+static const int64_t *getBufferBytes(const npu_table *table) {
+  return reinterpret_cast<const int64_t *>(table + 1);
+}
+
+int64_t npu_get_buffer_bytes(const npu_table *table, uint32_t buffer) {
+  return getBufferBytes(table)[buffer];
+}
+
 npu_status npu_run(const npu_driver *driver, const npu_table *table,
                    void *const *buffers, const npu_kernel *kernels,
                    const npu_host_function *hostFunctions) {
   if (table->abi_version != NPU_ABI_VERSION)
     return NPU_ERROR_VERSION;
 
-  const auto *bufferBytes = reinterpret_cast<const int64_t *>(table + 1);
+  const int64_t *bufferBytes = getBufferBytes(table);
   npu_job job{&table->target,
               table->fingerprint,
               table->num_buffers,

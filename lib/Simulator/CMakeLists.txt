@@ -1,4 +1,5 @@
 npu_add_library(Simulator
+  CAPI.cpp
   Checker.cpp
   Simulator.cpp
   Timeline.cpp

@@ -19,6 +19,7 @@ npu_add_mlir_library(Transforms
   PackConstants.cpp
   Plan.cpp
   Prepare.cpp
+  Programs.cpp
   Schedule.cpp
   SelectLayout.cpp
   TargetFile.cpp

@@ -31,29 +31,22 @@ namespace npu {
 
 /// Returns the entry function, and makes all others private.
 static FailureOr<func::FuncOp> selectEntry(ModuleOp module, StringRef name) {
-  SmallVector<func::FuncOp> functions =
-      llvm::filter_to_vector(module.getOps<func::FuncOp>(), isProgram);
-  if (functions.empty())
-    return emitError(module.getLoc(), "there is no public function to compile");
-  auto *entry = llvm::find_if(functions, [&](func::FuncOp function) {
-    return function.getName() == name;
-  });
-  if (name.empty() && functions.size() == 1)
-    return functions.front();
-  if (entry == functions.end()) {
-    InFlightDiagnostic error = emitError(module.getLoc());
-    if (!name.empty())
-      error << "there is no public function @" << name << "; ";
-    error << "choose one with --entry: ";
-    llvm::interleaveComma(functions, error, [&](func::FuncOp function) {
-      error << function.getName();
-    });
-    return error;
+  SmallVector<func::FuncOp> functions = getCandidates(module);
+  FailureOr<size_t> index = selectProgram(
+      module.getLoc(),
+      llvm::map_to_vector(functions,
+                          [](func::FuncOp op) { return op.getName(); }),
+      name);
+  if (failed(index))
+    return failure();
+  for (auto function : module.getOps<func::FuncOp>()) {
+    function.setPrivate();
+    NPUDialect::OffloadAttrHelper offload(module.getContext());
+    if (offload.isAttrPresent(function))
+      offload.removeAttr(function);
   }
-  for (func::FuncOp function : functions)
-    if (function != *entry)
-      function.setPrivate();
-  return *entry;
+  functions[*index].setPublic();
+  return functions[*index];
 }
 
 static LogicalResult fixShapes(func::FuncOp function,

@@ -109,8 +109,7 @@ std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
 
 std::string Executable::getReport(double compileSeconds) {
   std::lock_guard lock(session->mutex);
-  if (!model->hasRun())
-    session->require(succeeded(model->runDry()));
+  session->require(succeeded(model->ensureTimed()));
   std::string json;
   llvm::raw_string_ostream os(json);
   model->getReport(compileSeconds).writeJson(os);
@@ -144,12 +143,13 @@ static Program::Argument describe(Type type, Location loc) {
 std::vector<Program::Argument> Program::getArguments(const std::string &entry) {
   std::lock_guard lock(session->mutex);
   NPUDialect::SignatureAttrHelper signature(module->getContext());
-  SmallVector<FunctionOpInterface> functions = llvm::filter_to_vector(
-      module->getOps<FunctionOpInterface>(), [&](FunctionOpInterface op) {
-        auto function = dyn_cast<func::FuncOp>(*op);
-        return (function ? isProgram(function) : signature.isAttrPresent(op)) &&
-               (entry.empty() || op.getName() == entry);
-      });
+  SmallVector<FunctionOpInterface> functions;
+  for (func::FuncOp function : getCandidates(*module))
+    if (entry.empty() || function.getName() == entry)
+      functions.push_back(function);
+  for (LLVM::LLVMFuncOp function : getEntries(*module))
+    if (entry.empty() || getProgramName(function) == entry)
+      functions.push_back(function);
   if (functions.size() != 1)
     return {};
 

@@ -6,7 +6,7 @@
 // CHECK-DAG: llvm.mlir.global internal constant @main.table
 // CHECK-DAG: llvm.mlir.global internal constant @main.constants
 // CHECK-DAG: arith.addi {{.*}} : vector<{{[0-9]+}}xi32>
-// CHECK-DAG: llvm.func @main(%{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr) -> i32
+// CHECK-DAG: llvm.func @main.run(%{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr, %{{[^:]+}}: !llvm.ptr) -> i32
 // CHECK-DAG: llvm.call @npu_run(%arg0,
 // CHECK-DAG: main.constants: "0x{{.*}}01000000020000000300000004000000
 

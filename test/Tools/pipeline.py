@@ -24,7 +24,7 @@ def get_stages(model, target):
             anchors.append(item)
         elif item == ")":
             anchors.pop()
-        else:
+        elif item != "npu-offload":
             name = item.partition("{")[0]
             apply("".join(anchors) + item + ")" * len(anchors), model, f"{index}-{name}.mlir")
             model = f"{index}-{name}.mlir"

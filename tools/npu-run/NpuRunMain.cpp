@@ -7,41 +7,24 @@
 #include "NpuRunMain.h"
 
 #include "OutputFiles.h"
-#include "Progress.h"
 
 #include "npu/Compiler/Inspector.h"
 #include "npu/Compiler/Npy.h"
 #include "npu/Compiler/Report.h"
-#include "npu/Compiler/Session.h"
 
-#include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace npu;
 namespace cl = llvm::cl;
 
 namespace {
-struct Flags {
+struct Flags : CompileFlags {
   cl::OptionCategory run{"Run options"};
-  cl::opt<std::string> model{cl::Positional, cl::Required, cl::desc("<model>"),
-                             cl::cat(run)};
-  cl::opt<std::string> target{
-      "target",
-      cl::desc("edge (default), micro, strict, large, or a JSON file"),
-      cl::value_desc("name|file"), cl::cat(run)};
-  cl::opt<std::string> entry{
-      "entry", cl::desc("The function to run, if several are public"),
-      cl::value_desc("name"), cl::cat(run)};
   cl::list<std::string> inputs{
       "input",
       cl::desc("An argument, in order; by default, seeded random data"),
       cl::value_desc("file.npy"), cl::cat(run)};
-  cl::list<std::string> shapes{"input-shape",
-                               cl::desc("The shape of an argument, in order"),
-                               cl::value_desc("1x224x224x3"), cl::cat(run)};
   cl::list<std::string> outputs{"output",
                                 cl::desc("Where to save a result, in order"),
                                 cl::value_desc("file.npy"), cl::cat(run)};
@@ -65,42 +48,12 @@ struct Flags {
   cl::opt<unsigned> repeat{"repeat",
                            cl::desc("Compile once, and run this often"),
                            cl::init(1), cl::cat(run)};
-
-  cl::OptionCategory schedule{"Schedule options"};
-  cl::opt<std::string> tile{
-      "tile", cl::desc("Tile sizes for every convolution"),
-      cl::value_desc("h=28,w=28,ci=16,co=32"), cl::cat(schedule)};
-  cl::opt<std::string> layout{
-      "layout", cl::desc("The layout that convolutions and pools compute in"),
-      cl::value_desc("auto|nhwc|nchw"), cl::init("auto"), cl::cat(schedule)};
-  cl::opt<bool> remarks{"remarks", cl::desc("Say why each layout won"),
-                        cl::cat(schedule)};
-  cl::opt<unsigned> buffers{
-      "buffers",
-      cl::desc("The slots of every streamed buffer; with 1, nothing overlaps"),
-      cl::cat(schedule)};
-  cl::opt<unsigned> maxChain{
-      "max-chain", cl::desc("The longest descriptor chain"), cl::cat(schedule)};
-  cl::opt<bool> fuse{"fuse",
-                     cl::desc("If false, every activation goes through DRAM"),
-                     cl::init(true), cl::cat(schedule)};
-  cl::opt<bool> hostFallback{
-      "host-fallback",
-      cl::desc("If false, an op that the NPU cannot run is an error"),
-      cl::init(true), cl::cat(schedule)};
 };
 } // namespace
 
-static LogicalResult fail(const Twine &message) {
-  llvm::WithColor::error() << message << '\n';
-  return failure();
-}
-
 static LogicalResult checkFlags(const Flags &flags) {
-  for (const cl::opt<unsigned> *count :
-       {&flags.repeat, &flags.buffers, &flags.maxChain})
-    if (count->getNumOccurrences() && !count->getValue())
-      return fail("--" + count->ArgStr + " must be at least 1");
+  if (!flags.repeat)
+    return fail("--repeat must be at least 1");
   if (flags.timingOnly &&
       (flags.check || !flags.outputs.empty() || !flags.dumpLayers.empty()))
     return fail("--timing-only computes no values for --check, --output or "
@@ -128,41 +81,6 @@ static FailureOr<std::vector<Tensor>> readInputs(const Flags &flags,
   return tensors;
 }
 
-static std::vector<std::string> getShapes(const Flags &flags,
-                                          ArrayRef<Tensor> inputs) {
-  std::vector<std::string> shapes(flags.shapes.begin(), flags.shapes.end());
-  if (shapes.empty())
-    for (const Tensor &input : inputs)
-      shapes.push_back(formatShape(input.getType().getShape()));
-  return shapes;
-}
-
-static void setOptions(PipelineOptions &options, const Flags &flags,
-                       ArrayRef<std::string> shapes) {
-  options.target = flags.target.getValue();
-  options.entry = flags.entry.getValue();
-  options.tile = flags.tile.getValue();
-  options.layout = flags.layout.getValue();
-  options.remarks = flags.remarks.getValue();
-  options.buffers = flags.buffers.getValue();
-  options.maxChain = flags.maxChain.getValue();
-  options.fuse = flags.fuse.getValue();
-  options.hostFallback = flags.hostFallback.getValue();
-  options.inputShapes = shapes;
-}
-
-static llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
-readModel(StringRef path, std::vector<std::string> &shapes, Converter convert) {
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> converted =
-      convert(path, shapes);
-  if (!converted || *converted)
-    return converted;
-  std::string message;
-  if (std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &message))
-    return file;
-  return llvm::createStringError(message);
-}
-
 static void addResults(OutputFiles &files, const Flags &flags,
                        const Model &model, const Report &report,
                        ArrayRef<Tensor> results) {
@@ -179,7 +97,7 @@ static void addResults(OutputFiles &files, const Flags &flags,
 
 static LogicalResult run(const Flags &flags, Converter convert) {
   Stopwatch compiling;
-  Session session(flags.model, llvm::errs());
+  Session session(flags.getModelPath(), llvm::errs());
   FailureOr<std::vector<Tensor>> inputs =
       readInputs(flags, session.getContext());
   if (failed(inputs))
@@ -191,19 +109,13 @@ static LogicalResult run(const Flags &flags, Converter convert) {
       progress->makeRoom();
     return failure();
   });
-  std::vector<std::string> shapes = getShapes(flags, *inputs);
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source =
-      readModel(flags.model, shapes, convert);
-  if (!source) {
-    progress.reset();
-    return fail(llvm::toString(source.takeError()));
-  }
-
-  progress->setActivity("compiling");
+  std::vector<std::string> shapes;
+  for (const Tensor &input : *inputs)
+    shapes.push_back(formatShape(input.getType().getShape()));
   PipelineOptions options;
-  setOptions(options, flags, shapes);
-  OwningOpRef<ModuleOp> module = session.parse(std::move(*source));
-  if (!module || failed(prepare(*module, options, !flags.timingOnly)))
+  OwningOpRef<ModuleOp> module = flags.load(session, *progress, convert, shapes,
+                                            !flags.timingOnly, options);
+  if (!module)
     return failure();
   std::optional<Inspector> inspector;
   if (flags.check || !flags.dumpLayers.empty())
@@ -271,11 +183,11 @@ static LogicalResult run(const Flags &flags, Converter convert) {
 
 int npu::npuRunMain(ArrayRef<const char *> arguments, Converter convert) {
   Flags flags;
-  cl::HideUnrelatedOptions({&flags.run, &flags.schedule});
-  cl::ParseCommandLineOptions(
-      arguments.size(), arguments.data(),
-      "Compiles a model and runs it on the software NPU\n");
-  bool isOk = succeeded(checkFlags(flags)) && succeeded(run(flags, convert));
+  bool isOk =
+      succeeded(flags.parse(
+          arguments, "Compiles a model and runs it on the software NPU\n",
+          flags.run)) &&
+      succeeded(checkFlags(flags)) && succeeded(run(flags, convert));
   llvm::outs().flush();
   return isOk ? EXIT_SUCCESS : EXIT_FAILURE;
 }

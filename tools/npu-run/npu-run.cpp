@@ -8,19 +8,7 @@
 
 #include "llvm/Support/InitLLVM.h"
 
-using namespace llvm;
-
-static Expected<std::unique_ptr<MemoryBuffer>>
-requireMlir(StringRef path, std::vector<std::string> &) {
-  if (path.ends_with_insensitive(".tflite") ||
-      path.ends_with_insensitive(".onnx"))
-    return createStringError("npu-run reads only MLIR; for '" + path +
-                             "', use the Python package's `npu run`, which "
-                             "takes the same flags");
-  return nullptr;
-}
-
 int main(int argc, char **argv) {
-  InitLLVM init(argc, argv);
-  return npu::npuRunMain({argv, argv + argc}, requireMlir);
+  llvm::InitLLVM init(argc, argv);
+  return npu::npuRunMain({argv, argv + argc}, npu::requireMlir);
 }

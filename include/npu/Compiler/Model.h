@@ -7,12 +7,8 @@
 #ifndef NPU_COMPILER_MODEL_H
 #define NPU_COMPILER_MODEL_H
 
-#include "npu/Compiler/Pipeline.h"
-#include "npu/Compiler/Report.h"
+#include "npu/Compiler/ScheduledProgram.h"
 #include "npu/Compiler/Tensor.h"
-#include "npu/Dialect/NPU.h"
-#include "npu/Runtime/Runtime.h"
-#include "npu/Simulator/Simulator.h"
 
 namespace mlir {
 class ExecutionEngine;
@@ -32,15 +28,21 @@ public:
   ~Model();
 
   /// The types of the arguments and results, as the source declared them.
-  mlir::FunctionType getSignature() const { return signature; }
-  mlir::Location getLoc() const { return loc; }
-  llvm::ArrayRef<LayerInfoAttr> getLayers() const { return layers; }
+  mlir::FunctionType getSignature() const { return program.signature; }
+  mlir::Location getLoc() const { return program.loc; }
+  llvm::ArrayRef<LayerInfoAttr> getLayers() const { return program.layers; }
 
   mlir::FailureOr<std::vector<Tensor>> run(llvm::ArrayRef<Tensor> arguments);
+  /// Runs on dense buffers that have the sizes of the signature's types.
+  mlir::LogicalResult run(llvm::ArrayRef<const void *> arguments,
+                          llvm::ArrayRef<void *> results);
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
-  bool hasRun() const { return numRuns; }
+  /// Does so unless it has run.
+  mlir::LogicalResult ensureTimed() {
+    return numRuns ? mlir::success() : runDry();
+  }
   /// The record of the last run.
   const Timeline &getTimeline() const { return simulator.getTimeline(); }
   /// Its report, with the mean time of the runs. Only the caller knows when it
@@ -48,18 +50,12 @@ public:
   Report getReport(double compileSeconds) const;
 
 private:
-  explicit Model(mlir::OwningOpRef<mlir::ModuleOp> module);
+  explicit Model(ScheduledProgram program);
 
-  mlir::LogicalResult load(bool computesValues);
+  mlir::LogicalResult load();
   mlir::LogicalResult finishRun(npu_status status, const Stopwatch &running);
 
-  mlir::OwningOpRef<mlir::ModuleOp> module;
-  mlir::Location loc;
-  mlir::FunctionType signature;
-  llvm::SmallVector<LayerInfoAttr> layers;
-  llvm::SmallVector<mlir::Location> sources;
-  const npu_table *table = nullptr;
-
+  ScheduledProgram program;
   std::unique_ptr<mlir::ExecutionEngine> engine;
   /// Takes a pointer to each argument of the program, and one to its status.
   void (*entry)(void **) = nullptr;

@@ -47,15 +47,23 @@ struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
 /// Adds the dialects and interfaces that the pipeline and its input need.
 void registerDialects(mlir::DialectRegistry &registry);
 
-/// Makes every pass, and `npu-pipeline`, available by name.
+/// Makes every pass and both pipelines available by name.
 void registerPasses();
 
-/// Adds the whole pipeline to a pass manager for modules. Its input may be at
-/// any stage: a pass skips what is already done.
+/// Adds `npu-offload` to a pass manager for modules. It compiles each function
+/// that is marked `npu.offload`, which keeps its name and type, and whose body
+/// becomes a call of the runtime. All else is left for the host to lower.
+void buildOffloadPipeline(mlir::OpPassManager &passes,
+                          const PipelineOptions &options);
+
+/// Adds `npu-pipeline`, which leaves only the LLVM dialect. If any function is
+/// marked, the others get upstream's plain lowering; if none is, the entry
+/// function goes to the NPU. Its input may be at any stage: a pass skips what
+/// is already done.
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
 
-/// Its first two parts. The first leaves the reference for results, and the
-/// second the command table. `addLLVMLowering` is the third.
+/// Its two parts for one function. The first leaves the reference for results,
+/// and the second the command table.
 void buildPreparation(mlir::OpPassManager &passes,
                       const PipelineOptions &options);
 void buildScheduling(mlir::OpPassManager &passes,

@@ -23,9 +23,9 @@ mlir::func::FuncOp createHostFunction(mlir::OpBuilder &builder,
                                       llvm::ArrayRef<Address> inputs,
                                       llvm::ArrayRef<Address> outputs);
 
-/// Adds upstream's plain lowering of a module of such functions, and of
-/// kernels, to the LLVM dialect. Transcendentals become polynomials, or with
-/// `useLibm` calls of the C library.
+/// Adds upstream's plain lowering of a module of such functions, of kernels and
+/// of the host's own functions, to the LLVM dialect. Transcendentals become
+/// polynomials, or with `useLibm` calls of the C library.
 void addLLVMLowering(mlir::OpPassManager &passes, bool useLibm = false);
 
 } // namespace npu

@@ -24,9 +24,7 @@ mlir::LogicalResult convertLinalgToNPU(mlir::func::FuncOp function,
                                        bool allowHost = true);
 mlir::LogicalResult convertNPUToRuntime(mlir::func::FuncOp function);
 
-/// The globals of a converted program are its name with these after it.
-constexpr llvm::StringLiteral kTableSuffix = ".table";
-constexpr llvm::StringLiteral kConstantsSuffix = ".constants";
+mlir::LogicalResult emitWrappers(mlir::ModuleOp module);
 
 } // namespace npu
 

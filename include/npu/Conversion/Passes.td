@@ -59,12 +59,25 @@ def ConvertNPUToRuntimePass : Pass<"convert-npu-to-runtime", "::mlir::ModuleOp">
   let description = [{
     The commands become one constant table, and the constants one block of bytes.
     Each vector body becomes a vectorised kernel, and each host op a function of
-    upstream ops. The program becomes an LLVM function that takes a driver, the
-    scratch area, the arguments and the results, and returns an `npu_status`.
+    upstream ops. The program `@main` becomes an LLVM function `@main.run` that
+    takes a driver, the scratch area, the arguments and the results, and returns
+    an `npu_status`.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
                            "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+}
+
+def EmitWrappersPass : Pass<"npu-emit-wrappers", "::mlir::ModuleOp"> {
+  let summary = "Gives each converted program a function of its own name and type";
+  let description = [{
+    The wrapper takes and returns tensors, as the source did, so that
+    bufferization gives it MLIR's ordinary memref convention. It allocates the
+    results, and gets a driver and scratch memory from `npu_acquire`. No
+    attribute of the dialect is left, so stock tools can read the module.
+  }];
+  let dependentDialects = ["::npu::NPUDialect", "::mlir::bufferization::BufferizationDialect",
+                           "::mlir::func::FuncDialect"];
 }
 
 def GuardOpsPass : Pass<"npu-guard-ops"> {

@@ -24,8 +24,8 @@ int64_t getElementBytes(mlir::Type type);
 /// Returns the bytes of all the elements, saturating rather than overflowing.
 int64_t getDenseBytes(mlir::ShapedType type);
 
-/// Returns the dense buffer in DRAM that holds a value of `type`.
-mlir::MemRefType getBufferType(mlir::ShapedType type);
+/// Returns the dense buffer in DRAM that holds a tensor or a scalar of `type`.
+mlir::MemRefType getBufferType(mlir::Type type);
 
 bool isInSram(mlir::Type type);
 /// Returns the strides, in elements, of a buffer that commands accept.

@@ -42,10 +42,21 @@ def NPU_Dialect : Dialect {
     A command blocks the program until it has ended. With `async` it returns a
     token instead, and with `after(%a, %b)` it starts only once those commands
     have ended. `layer N` charges it to row `N` of the report.
+
+    ### Attributes of other ops
+
+    | Name | On | Meaning |
+    |---|---|---|
+    | `npu.target` | a module | The machine that it is compiled for. |
+    | `npu.offload` | a function | It is for the NPU, and the unmarked ones are not. |
+    | `npu.host_code` | a module | Its programs have been converted, and the functions that remain are the host's. |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
   let discardableAttrs = (ins
     "::npu::TargetAttr":$target,
+    "::mlir::UnitAttr":$offload,
+    "::mlir::UnitAttr":$host_code,
+    "::mlir::StringAttr":$description,
     "::mlir::ArrayAttr":$layers,
     "::mlir::ArrayAttr":$sources,
     "::mlir::TypeAttr":$signature

@@ -12,6 +12,12 @@
 // control processor in program order, and then `end`, all from one thread. It
 // makes no further call in a run after one that fails. Pointers to commands
 // are valid only during the call.
+//
+// Each of the four queues runs its commands in order, and a command starts once
+// the counts in its header have been reached. A driver may be more serial than
+// that. Programs are free of races, stay within the target's limits, and read
+// no SRAM that they have not written in the same run, so a driver need check
+// none of it. `npu_test_driver` tests a driver against this contract.
 
 // NOLINTBEGIN(modernize-*, readability-identifier-naming)
 
@@ -55,7 +61,7 @@ typedef struct npu_job {
   uint32_t num_arguments;
   const int64_t *buffer_bytes;
   /// Null in a dry run, which is timed but computes no values. Constants and
-  /// arguments are never written.
+  /// arguments are never written. Buffers may have any alignment.
   void *const *buffers;
   const npu_kernel *kernels;
 } npu_job;
@@ -64,9 +70,11 @@ typedef struct npu_driver {
   /// The first argument of every function.
   void *context;
 
-  /// Starts a run, with empty queues and nothing in SRAM.
+  /// Starts a run, with empty queues and nothing in SRAM, also after a run that
+  /// failed. Returns `NPU_ERROR_TARGET` if the job is for another machine.
   npu_status (*begin)(void *context, const npu_job *job);
-  /// Submits a chain, first blocking until it has room.
+  /// Submits a chain, first blocking until it has room. The chain is no longer
+  /// than the target has slots, and its descriptors may depend on each other.
   npu_status (*submit)(void *context, const npu_descriptor *chain,
                        uint32_t count);
   /// Launches a command, first blocking until its queue has room.
@@ -77,7 +85,8 @@ typedef struct npu_driver {
   /// Blocks until every queue has drained and the host sees all that was
   /// stored. The runtime then runs the op; later loads must see its results.
   npu_status (*enter_host)(void *context, const npu_host_command *command);
-  /// Blocks until every queue has drained, and ends the run.
+  /// Blocks until every queue has drained and the host sees the results, and
+  /// ends the run.
   npu_status (*end)(void *context);
 } npu_driver;
 

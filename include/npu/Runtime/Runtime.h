@@ -54,6 +54,10 @@ npu_status npu_run(const npu_driver *driver, const npu_table *table,
                    void *const *buffers, const npu_kernel *kernels,
                    const npu_host_function *host_functions);
 
+/// Returns the size of one of the buffers of a run, such as
+/// `NPU_BUFFER_SCRATCH`.
+int64_t npu_get_buffer_bytes(const npu_table *table, uint32_t buffer);
+
 /// Returns a static description of `status`.
 const char *npu_status_message(npu_status status);
 

@@ -20,10 +20,21 @@ namespace npu {
 /// The most commands, and steps of loops, that a program may run.
 constexpr int64_t kMaxCommands = 1 << 22;
 
-/// Returns false for a kernel or a declaration, which the passes leave alone.
-inline bool isProgram(mlir::func::FuncOp function) {
-  return function.isPublic() && !function.isExternal();
-}
+/// Returns true if `function` is marked `npu.offload`.
+bool isOffloaded(mlir::func::FuncOp function);
+/// Returns true if the functions of `module` are the host's.
+bool hasHostCode(mlir::ModuleOp module);
+/// Returns false for a kernel, a declaration or a function of the host, which
+/// the passes leave alone.
+bool isProgram(mlir::func::FuncOp function);
+
+/// Returns the functions that the `entry` option chooses among.
+llvm::SmallVector<mlir::func::FuncOp> getCandidates(mlir::ModuleOp module);
+/// Returns the position of `entry` among `names`. It may be empty if there is
+/// just one.
+mlir::FailureOr<size_t> selectProgram(mlir::Location loc,
+                                      llvm::ArrayRef<llvm::StringRef> names,
+                                      llvm::StringRef entry);
 
 /// Returns true if the program orders its commands itself, with tokens.
 bool isAsynchronous(mlir::func::FuncOp function);

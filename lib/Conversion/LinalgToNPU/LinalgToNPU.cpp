@@ -22,10 +22,6 @@ namespace npu {
 #include "npu/Conversion/Passes.h.inc"
 } // namespace npu
 
-static MemRefType getStorageType(Type type) {
-  return MemRefType::get(getShape(type), getElementTypeOrSelf(type));
-}
-
 namespace {
 /// Visits the ops of a function in order, and emits what stands for each into a
 /// new block.
@@ -183,7 +179,7 @@ LogicalResult Converter::convert(Operation *op) {
 LogicalResult Converter::run() {
   for (BlockArgument argument : old.getArguments()) {
     Value buffer = builder.getBlock()->addArgument(
-        getStorageType(argument.getType()), argument.getLoc());
+        getBufferType(argument.getType()), argument.getLoc());
     store.set(argument,
               TensorView::getDense(buffer, getShape(argument.getType())));
   }

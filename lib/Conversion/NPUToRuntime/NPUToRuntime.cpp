@@ -6,6 +6,7 @@
 
 #include "Kernels.h"
 
+#include "npu/Conversion/Entry.h"
 #include "npu/Conversion/HostCode.h"
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/Encoding.h"
@@ -146,7 +147,7 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
     return failure();
   // The driver takes the place of the constants among the buffers.
   auto entry = LLVM::LLVMFuncOp::create(
-      b, name,
+      b, (name + kEntrySuffix).str(),
       LLVM::LLVMFunctionType::get(
           status,
           SmallVector<Type>(table->memory.bufferBytes.size(), pointer)));

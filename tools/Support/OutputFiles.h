@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
-#define NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
+#ifndef NPU_TOOLS_SUPPORT_OUTPUTFILES_H
+#define NPU_TOOLS_SUPPORT_OUTPUTFILES_H
 
 #include "npu/Compiler/Inspector.h"
 
@@ -35,4 +35,4 @@ private:
 
 } // namespace npu
 
-#endif // NPU_TOOLS_NPU_RUN_OUTPUTFILES_H
+#endif // NPU_TOOLS_SUPPORT_OUTPUTFILES_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef NPU_TOOLS_NPU_RUN_PROGRESS_H
-#define NPU_TOOLS_NPU_RUN_PROGRESS_H
+#ifndef NPU_TOOLS_SUPPORT_PROGRESS_H
+#define NPU_TOOLS_SUPPORT_PROGRESS_H
 
 #include <chrono>
 #include <condition_variable>
@@ -45,4 +45,4 @@ private:
 
 } // namespace npu
 
-#endif // NPU_TOOLS_NPU_RUN_PROGRESS_H
+#endif // NPU_TOOLS_SUPPORT_PROGRESS_H

@@ -1,0 +1,5 @@
+npu_add_mlir_library(CAPI
+  Compiler.cpp
+
+  LINK NpuCompiler Npu::MlirCAPI
+)

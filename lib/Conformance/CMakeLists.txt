@@ -1,0 +1,8 @@
+npu_add_library(Conformance
+  Conformance.cpp
+  MatrixReference.cpp
+  RandomCommand.cpp
+  Trial.cpp
+
+  LINK NpuMachine NpuRuntime
+)

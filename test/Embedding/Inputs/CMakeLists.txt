@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.21)
+project(user C)
+
+if(NPU_SOURCES)
+  enable_language(CXX)
+  add_subdirectory("${NPU_SOURCES}" npu)
+else()
+  find_package(Npu 0.1 REQUIRED COMPONENTS Compiler)
+endif()
+
+add_executable(compile ../../CAPI/compile.c)
+target_link_libraries(compile PRIVATE Npu::CAPI)

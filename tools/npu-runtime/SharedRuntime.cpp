@@ -1,0 +1,60 @@
+//===- SharedRuntime.cpp - Runs offloaded functions as they are -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+// With this library, a program whose functions were offloaded needs no code of
+// its own to run, under mlir-runner or linked. It stands in for an application,
+// and so may keep state, print and exit.
+
+#include "npu/Runtime/Offload.h"
+#include "npu/Simulator/Simulator.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+
+using namespace npu;
+
+namespace {
+struct Device : npu_lease {
+  explicit Device(const npu_table &table)
+      : simulator(Target{table.target, /*name=*/""}),
+        memory(npu_get_buffer_bytes(&table, NPU_BUFFER_SCRATCH)) {
+    driver = simulator.getDriver();
+    scratch = memory.data();
+  }
+
+  Simulator simulator;
+  std::vector<std::byte> memory;
+};
+} // namespace
+
+/// By fingerprint: a simulator that keeps to one program checks it only once.
+static thread_local std::map<uint64_t, Device> devices;
+static thread_local int64_t totalCycles = 0;
+
+[[noreturn]] static void fail(npu_status status, const std::string &detail) {
+  std::fprintf(stderr, "error: %s%s%s\n", npu_status_message(status),
+               detail.empty() ? "" : ": ", detail.c_str());
+  std::exit(EXIT_FAILURE);
+}
+
+const npu_lease *npu_acquire(const npu_table *table) {
+  if (table->abi_version != NPU_ABI_VERSION)
+    fail(NPU_ERROR_VERSION, "");
+  return &devices.try_emplace(table->fingerprint, *table).first->second;
+}
+
+void npu_release(const npu_lease *lease, npu_status status) {
+  const Simulator &simulator = static_cast<const Device *>(lease)->simulator;
+  if (status != NPU_OK)
+    fail(status, simulator.getFault().message);
+  totalCycles += simulator.getTimeline().count().endCycle;
+}
+
+/// Returns the cycles of all the runs that this thread has made.
+extern "C" int64_t npu_get_total_cycles() { // NOLINT(*-identifier-naming)
+  return totalCycles;
+}
