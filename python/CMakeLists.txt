@@ -29,7 +29,9 @@ else()
   target_link_options(npu-python PRIVATE "LINKER:--gc-sections" "LINKER:--as-needed"
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exports.map")
 endif()
-target_link_libraries(npu-python PRIVATE NpuRunMain ${archives} ${CMAKE_DL_LIBS})
+# GNU ld needs the archives to come after all that use them.
+target_link_libraries(npu-python PRIVATE NpuRunMain NpuToolSupport NpuCompilerCore NpuConversion
+  NpuTransforms NpuDialect ${archives} ${CMAKE_DL_LIBS})
 if(LLVM_ENABLE_ZLIB)
   find_package(ZLIB REQUIRED)
   target_link_libraries(npu-python PRIVATE ZLIB::ZLIB)

@@ -5,6 +5,7 @@ npu_add_mlir_library(Conversion
   LinalgToNPU/ConstantFolder.cpp
   LinalgToNPU/Constants.cpp
   LinalgToNPU/Destinations.cpp
+  LinalgToNPU/FitToEngines.cpp
   LinalgToNPU/FoldBatchNorm.cpp
   LinalgToNPU/HostFallback.cpp
   LinalgToNPU/LinalgToNPU.cpp

@@ -59,6 +59,12 @@ static int64_t getLayerCycles(Layer layer, const LayerLayout &layout,
     if (operand.kind != Kind::Local &&
         (operand.isConstant || traffic == Traffic::ThroughDram))
       dramBytes += operand.getSizeBytes();
+    // Each element of such an operand is a run of its own.
+    if (!operand.isConstant && !stored.empty() &&
+        operand.dims[stored.back()].isSparse)
+      dramBytes += operand.getSizeBytes() / operand.elementBytes *
+                   (target.dram_burst_bytes +
+                    target.dma_run_cycles * target.dram_bytes_per_cycle);
     if (operand.kind == Kind::Output && stored != needed)
       gatherCycles += getGatherCycles(operand, stored, target);
     std::vector<OperandDim> dims(needed.size());

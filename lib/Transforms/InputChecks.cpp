@@ -34,19 +34,20 @@ checkEach(func::FuncOp function,
     if (failed(checkType(type, emitError)))
       return failure();
   }
-  WalkResult result = function.walk([&](Operation *op) -> WalkResult {
-    if (failed(checkOp(op)))
-      return failure();
-    for (Type type : op->getResultTypes()) {
-      auto emitError = [&] {
-        return mlir::emitError(op->getLoc())
-               << "the result of '" << op->getName() << "' is " << type;
-      };
-      if (failed(checkType(type, emitError)))
-        return failure();
-    }
-    return success();
-  });
+  WalkResult result =
+      function.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+        if (failed(checkOp(op)))
+          return failure();
+        for (Type type : op->getResultTypes()) {
+          auto emitError = [&] {
+            return mlir::emitError(op->getLoc())
+                   << "the result of '" << op->getName() << "' is " << type;
+          };
+          if (failed(checkType(type, emitError)))
+            return failure();
+        }
+        return success();
+      });
   return failure(result.wasInterrupted());
 }
 

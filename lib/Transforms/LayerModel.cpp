@@ -68,9 +68,9 @@ static void findTensorDims(LayerOperand &operand, Value buffer) {
   for (auto [dim, rootDim] :
        llvm::zip_equal(operand.dims, footprint->rootDims)) {
     dim.tensorDim = rootDim;
-    operand.isPrefix =
-        operand.isPrefix &&
-        dim.strideBytes == strides[rootDim] * operand.elementBytes;
+    dim.isSparse = rootDim >= 0 &&
+                   dim.strideBytes != strides[rootDim] * operand.elementBytes;
+    operand.isPrefix &= !dim.isSparse;
   }
 }
 

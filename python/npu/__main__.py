@@ -1,5 +1,6 @@
 """The `npu` command."""
 
+import argparse
 import os
 import signal
 import sys
@@ -11,9 +12,10 @@ from npu._arguments import Shapes, check_shapes, default_shapes, parse_shapes
 _USAGE = """\
 usage: npu COMMAND
 
-  run MODEL [FLAG...]  compile a .tflite, .onnx or MLIR file, and run it on the software NPU
+  run MODEL [FLAG...]      compile a .tflite, .onnx or MLIR file, and run it on the software NPU
+  convert MODEL -o FILE    save a .tflite or .onnx file as MLIR, for npu-compile and npu-opt
 
-`npu run --help` lists the flags."""
+`npu COMMAND --help` lists the flags."""
 
 
 def _convert(path: bytes, given: list[str]) -> tuple[bytes, Shapes] | None:
@@ -30,6 +32,18 @@ def _convert(path: bytes, given: list[str]) -> tuple[bytes, Shapes] | None:
     return front_end.convert(shapes), shapes
 
 
+def _save_converted(flags: list[str]) -> None:
+    parser = argparse.ArgumentParser("npu convert", description="Saves a model as MLIR bytecode.")
+    parser.add_argument("model", help="a .tflite or .onnx file")
+    parser.add_argument("-o", dest="output", required=True, metavar="model.mlirbc")
+    parser.add_argument("--input-shape", action="append", default=[], metavar="1x224x224x3")
+    args = parser.parse_args(flags)
+    converted = _convert(os.fsencode(args.model), args.input_shape)
+    if converted is None:
+        raise _core.Error(f"'{args.model}' is neither a .tflite nor an .onnx file")
+    _core.Program(converted[0], os.fsencode(args.model)).save(args.output)
+
+
 def main() -> int:
     match sys.argv[1:]:
         case ["run", *flags]:
@@ -37,6 +51,13 @@ def main() -> int:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)
             return _core.run_main([b"npu run", *map(os.fsencode, flags)], _convert)
+        case ["convert", *flags]:
+            try:
+                _save_converted(flags)
+            except _core.Error as error:
+                print(f"error: {error}", file=sys.stderr)
+                return 1
+            return 0
         case ["-h" | "--help" | "help"]:
             print(_USAGE)
             return 0

@@ -31,6 +31,7 @@ def test_run_lists_the_flags():
         (["walk"], "error: there is no command 'walk'"),
         (["run", "absent.mlir"], "error: cannot open input file 'absent.mlir'"),
         (["run", "absent.tflite"], "error: cannot read 'absent.tflite'"),
+        (["convert", "model.mlir", "-o", "out"], "is neither a .tflite nor an .onnx file"),
         (["run", "absent.onnx", "--fast"], "Unknown command line argument '--fast'"),
     ],
 )

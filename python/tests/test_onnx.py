@@ -74,6 +74,14 @@ def test_external_data(path):
         npu.compile(path)
 
 
+def test_convert_saves_a_model_that_runs(path, tmp_path):
+    onnx.save(build(NETWORK, **CONSTANTS), path)
+    saved, image = tmp_path / "model.mlirbc", random_array((2, 3, 9, 8))
+    result = npu_command("convert", path, "--input-shape=2x3x9x8", "-o", saved)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert_matches(npu.compile(saved)(image), run_onnx_runtime(path, image))
+
+
 def test_large_weights(path):
     constants = {"w": random_array((100, 90)), "v": random_array((90, 100), seed=1)}
     text = "g (float[2,100] x) => (float[2,100] y) { h = MatMul(x, w) y = MatMul(h, v) }"
@@ -144,6 +152,12 @@ def test_quantized_convolution(path, result, body):
                                 "count_include_pad=1, pads=[0,1,1,0]>(x)"),
         (np.float32, "float y, int64 i", "y, i = MaxPool<kernel_shape=[2,3], pads=[1,0,0,2]>(x)"),
         (np.float32, "float y", "y = ConvTranspose<group=2, strides=[2,3], pads=[2,0,0,1]>(x,w,b)"),
+        (np.float32, "float y", "n = Constant<value_ints=[0,0,1,0,0,0,2,1]>() p = Pad(x, n) "
+                                "s = Constant<value_ints=[2,2,1,1]>() v = Expand(w, s) "
+                                "y = ConvTranspose<strides=[2,2]>(p, v)"),
+        (np.float32, "float y", "a = Constant<value_ints=[2]>() v = Unsqueeze(w, a) "
+                                "s = Constant<value_ints=[2,2,2,4,7]>() c = Concat<axis=2>(v, v) "
+                                "r = Reshape(x, s) y = Conv<group=2>(r, c, b)"),
         (np.float32, "float y", "r = Relu(x) y = LpNormalization<axis=1>(r)"),
         (np.uint8, "uint8 y", "y = MaxPool<kernel_shape=[2,2]>(x)"),
         (np.uint8, "uint8 y, int64 i", "y = ReduceMax(x) i = ArgMax<axis=2>(x)"),

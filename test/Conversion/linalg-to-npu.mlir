@@ -89,3 +89,19 @@ func.func @host(%x: tensor<64xf32>, %init: tensor<8xf32>) -> tensor<8xf32> {
   } -> tensor<8xf32>
   return %y : tensor<8xf32>
 }
+
+// A scalar that is computed from constants needs no host op.
+// CHECK-LABEL: @padding_value_from_constants
+// CHECK-NOT: npu.host
+// CHECK: -3.000000e+00
+// CHECK-NOT: npu.host
+func.func @padding_value_from_constants(%x: tensor<8xf32>) -> tensor<10xf32> {
+  %constant = arith.constant dense<3.0> : tensor<f32>
+  %element = tensor.extract %constant[] : tensor<f32>
+  %value = arith.negf %element : f32
+  %y = tensor.pad %x low[1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %value : f32
+  } : tensor<8xf32> to tensor<10xf32>
+  return %y : tensor<10xf32>
+}

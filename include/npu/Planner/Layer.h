@@ -45,6 +45,8 @@ struct OperandDim {
   int64_t strideBytes = 0;
   /// The dimension of the tensor that it is a part of, if it is of just one.
   int tensorDim = -1;
+  /// It leaves out elements between its own along that dimension.
+  bool isSparse = false;
 };
 
 struct LayerOperand {

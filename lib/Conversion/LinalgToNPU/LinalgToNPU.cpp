@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FitToEngines.h"
 #include "HostFallback.h"
 #include "Layers.h"
 #include "Movement.h"
-#include "Rewriting.h"
 
 #include "npu/Conversion/Passes.h"
 #include "npu/Transforms/Transforms.h"
@@ -140,6 +140,7 @@ void Converter::convertReturn(func::ReturnOp op) {
     bool isOwn = view.isDense() && view.root.getDefiningOp<AllocOp>() &&
                  cast<MemRefType>(view.root.getType()).getNumElements() ==
                      llvm::product_of(view.shape) &&
+                 !store.isInterleaved(view.root) &&
                  returned.insert(view.root).second;
     if (!isOwn) {
       TensorView own =
@@ -187,28 +188,6 @@ LogicalResult Converter::run() {
     if (failed(convert(&op)))
       return failure();
   return success();
-}
-
-/// Rewrites the ops that no engine takes as they are into ops that one may.
-static void fitToEngines(Block &block, const Target &target) {
-  IRRewriter rewriter(block.getParent()->getContext());
-  for (auto op : llvm::to_vector(block.getOps<linalg::LinalgOp>())) {
-    if (!op.hasPureTensorSemantics() ||
-        llvm::is_contained(op.getStaticLoopRanges(), 0) ||
-        !matchMatrix(op).empty() ||
-        llvm::expectedToOptional(matchVector(op, target)))
-      continue;
-    if (findProduct(op))
-      bringToMatrixForm(rewriter, op);
-    else if (auto generic = dyn_cast<linalg::GenericOp>(*op))
-      splitTables(rewriter, generic, target);
-  }
-  for (auto op : llvm::filter_to_vector(
-           block.getOps<linalg::LinalgOp>(), [](linalg::LinalgOp op) {
-             return op.hasPureTensorSemantics() && op.getNumReductionLoops();
-           }))
-    skipFiller(rewriter, op);
-  eraseDeadOps(block);
 }
 
 /// Erases the buffers that nothing reads, and the layers that only write them.

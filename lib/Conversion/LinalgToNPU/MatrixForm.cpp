@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FitToEngines.h"
 #include "MatrixMatch.h"
 #include "Rewriting.h"
 

@@ -59,16 +59,6 @@ mlir::Operation *findProduct(mlir::linalg::LinalgOp op);
 mlir::FailureOr<Factor> matchFactor(mlir::linalg::LinalgOp op,
                                     mlir::Value value);
 
-/// Rewrites a sum of products that the matrix engine cannot run into one that
-/// it may, with elementwise ops and reshapes around it.
-void bringToMatrixForm(mlir::RewriterBase &rewriter, mlir::linalg::LinalgOp op);
-
-/// If the input of a convolution or a pool is a smaller tensor among copies of
-/// one constant, rewrites the op to read that tensor through a plain padding.
-/// A transposed convolution, whose input is spread out with zeros, becomes one
-/// convolution for each phase of its output, with the taps that meet no zeros.
-void skipFiller(mlir::RewriterBase &rewriter, mlir::linalg::LinalgOp op);
-
 /// Returns the ways in which the matrix engine can run `op`: none, one, or for
 /// a product whose factors can swap roles, two.
 llvm::SmallVector<MatrixMatch, 2> matchMatrix(mlir::linalg::LinalgOp op);

@@ -9,6 +9,7 @@
 // are s apart meet the elements with the same taps. Each of those phases is
 // thus a small convolution of the input as it was, and they interleave.
 
+#include "FitToEngines.h"
 #include "MatrixMatch.h"
 #include "Rewriting.h"
 
@@ -25,7 +26,9 @@ using namespace npu;
 //===----------------------------------------------------------------------===//
 
 /// Moves `spread`, which makes a tensor of shape `from`, to one of shape `to`.
-/// Fails if that splits or merges a dimension that has filler.
+/// A dimension that has filler must stay as it is, unless the piece has just
+/// one element of it: merging that into the one before is how a tensor is
+/// spread out without a strided insertion.
 static LogicalResult reshape(OpBuilder &builder, Location loc, Spread &spread,
                              ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   SmallVector<int64_t> fromStrides = computeSuffixProduct(from),
@@ -37,13 +40,20 @@ static LogicalResult reshape(OpBuilder &builder, Location loc, Spread &spread,
       continue;
     auto dims = llvm::seq(to.size());
     auto same = llvm::find_if(dims, [&](size_t other) {
-      return to[other] == from[dim] && toStrides[other] == fromStrides[dim];
+      return to[other] > 1 && toStrides[other] == fromStrides[dim];
     });
     if (same == dims.end())
       return failure();
     box.offsets[*same] = old.offsets[dim];
-    box.sizes[*same] = old.sizes[dim];
-    box.steps[*same] = old.steps[dim];
+    if (to[*same] == from[dim]) {
+      box.sizes[*same] = old.sizes[dim];
+      box.steps[*same] = old.steps[dim];
+    } else if (old.sizes[dim] == 1 && to[*same] % from[dim] == 0) {
+      box.sizes[*same] = to[*same] / from[dim];
+      box.steps[*same] = from[dim];
+    } else {
+      return failure();
+    }
   }
   Value source = spread.piece.value;
   Value shape = arith::ConstantOp::create(
@@ -57,7 +67,7 @@ static LogicalResult reshape(OpBuilder &builder, Location loc, Spread &spread,
 }
 
 /// Like `matchSpread`, but also through reshapes and transposes, which it
-/// applies to the piece instead.
+/// applies to the piece instead, and through several paddings.
 static std::optional<Spread> findSpread(OpBuilder &builder, Value tensor) {
   Operation *op = tensor.getDefiningOp();
   auto transposition = dyn_cast_if_present<linalg::LinalgOp>(op);
@@ -80,8 +90,20 @@ static std::optional<Spread> findSpread(OpBuilder &builder, Value tensor) {
       applyPermutationToVector(*amounts, order);
     return spread;
   }
+  if (std::optional<Spread> outer = matchSpread(tensor)) {
+    std::optional<Spread> inner = findSpread(builder, outer->piece.value);
+    if (!inner || inner->filler != outer->filler)
+      return outer;
+    for (auto [offset, step, outerOffset, outerStep] :
+         llvm::zip_equal(inner->piece.box.offsets, inner->piece.box.steps,
+                         outer->piece.box.offsets, outer->piece.box.steps)) {
+      offset = outerOffset + offset * outerStep;
+      step *= outerStep;
+    }
+    return inner;
+  }
   if (!isReshape(op))
-    return matchSpread(tensor);
+    return std::nullopt;
   std::optional<Spread> spread = findSpread(builder, op->getOperand(0));
   return spread && succeeded(reshape(
                        builder, op->getLoc(), *spread,
@@ -262,7 +284,7 @@ static void replaceWithPhases(RewriterBase &rewriter, linalg::GenericOp op,
 
 void npu::skipFiller(RewriterBase &rewriter, linalg::LinalgOp op) {
   for (const MatrixMatch &match : matchMatrix(op)) {
-    if (match.pad || match.axes.empty() || op.hasIndexSemantics() ||
+    if (match.axes.empty() || op.hasIndexSemantics() ||
         !llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
           return &operand == match.input.operand || hasPlainMap(op, operand);
         }))
@@ -271,7 +293,8 @@ void npu::skipFiller(RewriterBase &rewriter, linalg::LinalgOp op) {
     std::optional<Spread> spread =
         findSpread(rewriter, match.input.operand->get());
     std::vector<Phase> phases;
-    if (spread)
+    if (spread && (!match.pad ||
+                   spread->piece.value != tensor::PadOp(match.pad).getSource()))
       phases = getPhases(match, *spread);
     if (phases.empty())
       continue;

@@ -10,6 +10,7 @@
 
 #include "ConstantFolder.h"
 #include "Constants.h"
+#include "FitToEngines.h"
 #include "Rewriting.h"
 #include "VectorMatch.h"
 

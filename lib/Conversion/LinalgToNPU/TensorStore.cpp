@@ -202,6 +202,8 @@ TensorView TensorStore::buildAssembled(Operation *op) {
     auto [from, to] = getPart(piece, target);
     if (to.isEmpty())
       continue;
+    if (!shape.empty() && piece.box.steps.back() > 1)
+      interleaved.insert(target.root);
     // Nested concatenations each ask for the same copy.
     std::optional<TensorView> own = getDestination(piece.value);
     if (!own || !own->isSameAs(to) ||

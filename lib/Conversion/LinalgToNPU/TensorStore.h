@@ -38,6 +38,13 @@ public:
   /// whose other operands are `used`.
   TensorView place(mlir::Value result,
                    llvm::ArrayRef<LetteredBuffer> used = {});
+  /// Returns true if layers write neighbouring elements of `buffer` by turns. A
+  /// transfer for each element is slow, so it must be free to change its
+  /// layout.
+  bool isInterleaved(mlir::Value buffer) const {
+    return interleaved.contains(buffer);
+  }
+
   /// Allocates a dense tensor. Its buffer has no dimensions of size 1.
   TensorView allocate(mlir::Location loc, llvm::ArrayRef<int64_t> shape,
                       mlir::Type elementType);
@@ -77,6 +84,7 @@ private:
   llvm::DenseMap<mlir::Value, mlir::Value> wholes;
   /// The tensors that have been copied to their destinations.
   llvm::DenseSet<mlir::Value> delivered;
+  llvm::DenseSet<mlir::Value> interleaved;
   unsigned numLayers = 0;
 };
 

@@ -37,11 +37,6 @@ inline int64_t getTableLimitBytes(const Target &target) {
   return target.getUsableSramBytes() / 4;
 }
 
-/// If the tables of `op` are too large, replaces it where it can with ops that
-/// each need a slice of them.
-void splitTables(mlir::RewriterBase &rewriter, mlir::linalg::GenericOp op,
-                 const Target &target);
-
 /// Fails with the reason why the vector engine cannot run `op`.
 llvm::Expected<VectorMatch> matchVector(mlir::linalg::LinalgOp op,
                                         const Target &target);

@@ -80,13 +80,48 @@ def _pad(builder: GraphBuilder, value: str, before: Array, after: Array, fill: f
     return builder.emit("Pad", value, pads, builder.constant(fill, builder.get_dtype(value)))
 
 
+def _convolve_by_planes(builder: GraphBuilder, node: onnx.NodeProto, window: _Window) -> None:
+    """torch-mlir fails on a depthwise convolution in three dimensions, so this sums some in two."""
+    emit, constant = builder.emit, builder.constant
+    value, weights, *bias = filter(None, node.input)
+    batch, channels, _, *plane = builder.get_shape(value)
+    depth = np.array([1, 0, 0])
+    value = _pad(builder, value, window.before * depth, window.after * depth)
+    value = emit("Transpose", value, perm=[0, 2, 1, 3, 4])
+    length = builder.get_shape(value)[1] - window.span[0] + 1
+    terms = []
+    for tap in range(window.kernel[0]):
+        first = tap * window.dilations[0]
+        bounds = ([first], [first + length], [1], window.strides[:1])
+        planes = emit("Slice", value, *map(constant, bounds))
+        taps = emit("Slice", weights, *map(constant, ([tap], [tap + 1], [2])))
+        terms.append(
+            emit(
+                "Conv",
+                emit("Reshape", planes, constant([-1, channels, *plane])),
+                emit("Squeeze", taps, constant([2])),
+                *([] if tap else bias),
+                group=channels,
+                pads=[*window.before[1:].tolist(), *window.after[1:].tolist()],
+                **{name: amounts[1:] for name, amounts in window.attributes.items()},
+            )
+        )
+    total = emit("Sum", *terms)
+    total = emit("Reshape", total, constant([batch, -1, *builder.get_shape(total)[1:]]))
+    emit("Transpose", total, output=node.output[0], perm=[0, 2, 1, 3, 4])
+
+
 def _rewrite_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
     window = _read_window(builder, node)
+    groups = get_attributes(node).get("group", 1)
+    if len(window.sizes) == 3 and builder.get_shape(node.input[1])[:2] == (groups, 1) != (1, 1):
+        _convolve_by_planes(builder, node, window)
+        return
     builder.emit(
         "Conv",
         *node.input,
         output=node.output[0],
-        group=get_attributes(node).get("group", 1),
+        group=groups,
         pads=[*window.before.tolist(), *window.after.tolist()],
         **window.attributes,
     )
@@ -171,6 +206,17 @@ def _rewrite_deform_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
     )
 
 
+def _spread(builder: GraphBuilder, value: str, strides: Array) -> str:
+    """Puts `stride - 1` zeros after each element, along each spatial dimension."""
+    batch, channels, *sizes = builder.get_shape(value)
+    ones = np.ones_like(strides)
+    split = np.stack([sizes, ones], 1).ravel()
+    gaps = np.stack([ones, strides], 1).ravel() - 1
+    value = builder.emit("Reshape", value, builder.constant([batch, channels, *split]))
+    value = _pad(builder, value, 0 * gaps, gaps)
+    return builder.emit("Reshape", value, builder.constant([batch, channels, *(strides * sizes)]))
+
+
 def _rewrite_conv_transpose(builder: GraphBuilder, node: onnx.NodeProto) -> None:
     attributes = get_attributes(node)
     window = _read_window(builder, node)
@@ -184,31 +230,33 @@ def _rewrite_conv_transpose(builder: GraphBuilder, node: onnx.NodeProto) -> None
         extra += np.maximum(wanted - full, 0)
         full = np.maximum(full, wanted)
 
-    # torch-mlir fails on groups of one channel, so each gets a second result to drop.
-    value, *parameters = filter(None, node.input)
-    groups = attributes.get("group", 1)
-    channels, results_per_group = builder.get_shape(parameters[0])[:2]
-    step = 2 if channels == groups > 1 and results_per_group == 1 else 1
-    if step > 1:
-        parameters[0] = builder.emit("Concat", parameters[0], parameters[0], axis=1)
-        twice = builder.constant(np.arange(groups).repeat(2))
-        parameters[1:] = [builder.emit("Gather", bias, twice) for bias in parameters[1:]]
-
-    # The op crops both ends alike, and a slice does the rest.
-    crop = np.minimum(np.minimum(window.before, window.after), window.span - 1)
-    result = builder.emit(
-        "ConvTranspose",
-        value,
-        *parameters,
-        group=groups,
-        pads=2 * crop.tolist(),
-        output_padding=extra.tolist(),
-        **window.attributes,
+    # torch-mlir fails on groups of one channel, and is wrong after a padding. So this is a plain
+    # convolution of the input spread out with zeros, which the compiler skips again.
+    value, weights, *bias = filter(None, node.input)
+    groups, axes = attributes.get("group", 1), list(range(2, rank + 2))
+    channels, results, *kernel = builder.get_shape(weights)
+    emit, constant = builder.emit, builder.constant
+    weights = emit("Reshape", weights, constant([groups, channels // groups, results, -1]))
+    weights = emit("Transpose", weights, perm=[0, 2, 1, 3])
+    weights = emit("Reshape", weights, constant([groups * results, -1, *kernel]))
+    weights = emit(
+        "Slice", weights, *map(constant, ([-1] * rank, -1 - window.kernel, axes, [-1] * rank))
     )
-    starts = [0, *(window.before - crop)]
-    ends = [builder.get_shape(result)[1], *(full - window.after - crop)]
-    bounds = (starts, ends, list(range(1, rank + 2)), [step] + [1] * rank)
-    builder.emit("Slice", result, *map(builder.constant, bounds), output=node.output[0])
+    before = window.span - 1 - window.before
+    after = window.span - window.after + extra - window.strides
+    result = builder.new_name()
+    conv = onnx.helper.make_node(
+        "Conv",
+        [_spread(builder, value, window.strides), weights, *bias],
+        [result],
+        group=groups,
+        dilations=window.dilations.tolist(),
+        pads=np.maximum([*before, *after], 0).tolist(),
+    )
+    _rewrite_conv(builder, conv)
+    starts = np.maximum(-before, 0)
+    bounds = (starts, starts + full - window.before - window.after, axes)
+    emit("Slice", result, *map(constant, bounds), output=node.output[0])
 
 
 def _rewrite_max_pool(builder: GraphBuilder, node: onnx.NodeProto) -> None:

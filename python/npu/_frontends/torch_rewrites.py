@@ -12,18 +12,94 @@ aten = torch.ops.aten
 _CONVERT = torch.ops.prims.convert_element_type.default
 
 
+def _convolve_transposed(
+    x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, *rest: Any
+) -> Any:
+    """This spreads the input out with zeros, which the compiler skips again.
+
+    The op itself fails on groups of one channel, and is wrong after a padding.
+    """
+    strides, pads, dilations, _, extras, groups = rest
+    axes = range(2, x.ndim)
+    halos = [(size - 1) * step for size, step in zip(weight.shape[2:], dilations, strict=True)]
+    # An output padding may exceed the zeros after the last element.
+    margins = [
+        max(halo - pad, 0) + max(extra + 1 - stride, 0)
+        for halo, pad, extra, stride in zip(halos, pads, extras, strides, strict=True)
+    ]
+    crop = [slice(None)] * 2
+    for axis, stride, pad, halo, extra in zip(axes, strides, pads, halos, extras, strict=True):
+        start = margins[axis - 2] + pad - halo
+        crop.append(slice(start, start + (x.shape[axis] - 1) * stride + halo + 1 - 2 * pad + extra))
+        gaps = [0, 0] * (x.ndim - 1 - axis) + [0, stride - 1]
+        x = aten.constant_pad_nd(x.unsqueeze(axis + 1), gaps).flatten(axis, axis + 1)
+    weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1).flip(list(axes))
+    ones, zeros = [1] * len(axes), [0] * len(axes)
+    return aten.convolution(x, weight, bias, ones, margins, dilations, False, zeros, groups)[*crop]
+
+
+def _convolve_by_planes(
+    x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, *rest: Any
+) -> Any:
+    """A depthwise convolution in three dimensions fails, so this sums some in two."""
+    strides, pads, dilations, _, _, groups = rest
+    x = aten.constant_pad_nd(x, [0, 0, 0, 0, pads[0], pads[0]]).transpose(1, 2)
+    length = x.shape[1] - (weight.shape[2] - 1) * dilations[0]
+    terms = [
+        aten.convolution(
+            x[:, tap * dilations[0] :][:, : length : strides[0]].flatten(0, 1),
+            weight[:, :, tap],
+            None if tap else bias,
+            *(strides[1:], pads[1:], dilations[1:], False, [0, 0], groups),
+        )
+        for tap in range(weight.shape[2])
+    ]
+    return sum(terms[1:], terms[0]).unflatten(0, (x.shape[0], -1)).transpose(1, 2)
+
+
 def _convolve(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, *rest: Any) -> Any:
-    """A transposed convolution fails on groups of one channel, so each gets a second to drop."""
-    *_, is_transposed, _, groups = rest
-    if not is_transposed or groups == 1 or weight.shape[:2] != (groups, 1):
+    *amounts, is_transposed, extras, groups = rest
+    # One amount may stand for all dimensions.
+    *amounts, extras = ((values * 3)[: x.ndim - 2] for values in (*amounts, extras))
+    if is_transposed:
+        return _convolve_transposed(x, weight, bias, *amounts, True, extras, groups)
+    if x.ndim == 5 and groups > 1 and weight.shape[:2] == (groups, 1):
+        return _convolve_by_planes(x, weight, bias, *amounts, False, extras, groups)
+    return NotImplemented
+
+
+def _pad(x: torch.Tensor, amounts: list[int], value: float = 0) -> Any:
+    """A negative amount crops."""
+    if min(amounts, default=0) >= 0:
         return NotImplemented
-    if bias is not None:
-        bias = torch.stack([bias, bias], 1).flatten()
-    return aten.convolution(x, torch.cat([weight, weight], 1), bias, *rest)[:, ::2]
+    x = aten.constant_pad_nd(x, [max(amount, 0) for amount in amounts], value)
+    for axis, (low, high) in enumerate(zip(amounts[::2], amounts[1::2], strict=True), 1):
+        x = x.narrow(-axis, max(-low, 0), x.shape[-axis] + min(low, 0) + min(high, 0))
+    return x
+
+
+def _pool_adaptively(x: torch.Tensor, sizes: list[int]) -> Any:
+    """Windows of unequal sizes are refused, so each row and column of them is a reduction."""
+    if all(x.shape[axis] % size == 0 for axis, size in enumerate(sizes, -2)):
+        return NotImplemented
+    positions = torch.arange(x.shape[-2] * x.shape[-1]).view(x.shape[-2:]).expand(x.shape)
+    for axis, size in ((-1, sizes[1]), (-2, sizes[0])):
+        count = x.shape[axis]
+        bounds = [(i * count // size, -(-(i + 1) * count // size)) for i in range(size)]
+        parts = [x.narrow(axis, begin, end - begin).max(axis, True) for begin, end in bounds]
+        found = [part.indices + begin for part, (begin, _) in zip(parts, bounds, strict=True)]
+        x = torch.cat([part.values for part in parts], axis)
+        positions = positions.gather(axis, torch.cat(found, axis))
+    return x, positions
 
 
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
-    return {**get_decomposition_table(), aten.convolution.default: _convolve}
+    return {
+        **get_decomposition_table(),
+        aten.adaptive_max_pool2d.default: _pool_adaptively,
+        aten.constant_pad_nd.default: _pad,
+        aten.convolution.default: _convolve,
+    }
 
 
 def _describe(node: torch.fx.Node, example: object, origin: torch.fx.Node) -> None:

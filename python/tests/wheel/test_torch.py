@@ -88,6 +88,15 @@ class Function(nn.Module):
 LAYERS = {
     "transposed": lambda: nn.ConvTranspose2d(4, 2, 3, 2, 1, 1),
     "transposed depthwise": lambda: nn.ConvTranspose2d(4, 4, 4, 2, 1, groups=4),
+    "transposed depthwise cropped": lambda: nn.ConvTranspose2d(4, 4, 2, 3, 2, 2, groups=4),
+    "transposed after padding": lambda: nn.Sequential(
+        nn.ZeroPad2d(1), nn.ConvTranspose2d(4, 6, 3, 2, 1, groups=2)
+    ),
+    "depthwise 3-D": lambda: nn.Sequential(
+        nn.Unflatten(1, (2, 2)), nn.Conv3d(2, 2, 3, (1, 2, 1), 1, groups=2)
+    ),
+    "negative padding": lambda: nn.ConstantPad2d((-1, 2, 1, -2), 3.0),
+    "adaptive max": lambda: nn.AdaptiveMaxPool2d((5, 4)),
     "same padding": lambda: nn.Conv2d(4, 4, 3, padding="same", dilation=2, groups=2),
     "reflection": lambda: nn.Conv2d(4, 4, 3, padding=1, padding_mode="reflect"),
     "max ceil": lambda: nn.MaxPool2d(3, 2, ceil_mode=True),
