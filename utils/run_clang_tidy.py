@@ -16,12 +16,12 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def find_objects(build: Path) -> dict[Path, Path]:
-    """Return the object file of each source that is not generated."""
+    """Return the object file of each source that is neither generated nor a package's."""
     objects = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         words = shlex.split(entry["command"])
-        if not source.is_relative_to(build):
+        if not source.is_relative_to(build) and "site-packages" not in source.parts:
             objects[source] = Path(entry["directory"], words[words.index("-o") + 1])
     return objects
 

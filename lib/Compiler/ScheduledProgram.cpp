@@ -46,7 +46,7 @@ static LogicalResult keepOnly(LLVM::LLVMFuncOp entry) {
     // Nothing but the code generator calls a weak function.
     auto function = dyn_cast<LLVM::LLVMFuncOp>(*symbol);
     if (function != entry &&
-        !(function && function.getLinkage() == LLVM::Linkage::Weak))
+        (!function || function.getLinkage() != LLVM::Linkage::Weak))
       symbol.setPrivate();
   }
   return runPasses(module, [](OpPassManager &passes) {

@@ -120,13 +120,20 @@ def test_needs_no_pytorch(path, tmp_path, monkeypatch):
             y = Conv(padded, filters)""",
         ),
         (
+            "float",
+            """real = DequantizeLinear(x, scale, middle)
+            filters = DequantizeLinear<axis=0>(weights, scales)
+            start = DequantizeLinear<axis=0>(bias, scales)
+            y = Conv<pads=[1,0,0,1]>(real, filters, start)""",
+        ),
+        (
             "uint8",
             """y = QLinearConv<pads=[1,0,0,1]>(
                 x, scale, middle, weights, scales, middles, step, middle, bias)""",
         ),
         ("int32", "y = ConvInteger<pads=[1,0,0,1]>(x, weights, middle, middle)"),
     ],
-    ids=["per-channel", "per-tensor", "padded", "QLinearConv", "ConvInteger"],
+    ids=["per-channel", "per-tensor", "padded", "symmetric", "QLinearConv", "ConvInteger"],
 )
 def test_quantized_convolution(path, result, body):
     text = f"g (uint8[1,3,6,6] x) => ({result}[1,4,5,5] y) {{ {body} }}"

@@ -33,6 +33,7 @@ std::vector<std::string> findFailures(const npu_driver &driver,
 
 TEST(ConformanceTest, TheSimulatorPassesOnEveryTarget) {
   std::vector<Target> targets;
+  targets.reserve(Target::kBuiltinNames.size() + 1);
   for (std::string_view name : Target::kBuiltinNames)
     targets.push_back(*Target::getBuiltin(name));
   Target &tiny = targets.emplace_back(Target::getDefault());

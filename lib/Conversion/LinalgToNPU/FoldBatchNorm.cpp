@@ -198,9 +198,10 @@ bool Folder::run() {
   scales.assign(shifts.size(), 1);
   follow();
   SmallVector<float> sums(shifts.begin(), shifts.end());
-  std::optional<TensorView> weights;
-  if (absorbed.empty() || !areFinite(sums) ||
-      !(weights = constants.get(filter->get())))
+  if (absorbed.empty() || !areFinite(sums))
+    return false;
+  std::optional<TensorView> weights = constants.get(filter->get());
+  if (!weights)
     return false;
 
   OpBuilder builder(op);

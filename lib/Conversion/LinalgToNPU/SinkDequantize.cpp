@@ -94,10 +94,11 @@ static OpOperand *matchBody(linalg::LinalgOp op, ConstantFolder &constants,
     if (Type type = value.getType(); !type.isF32() && !isStored(type) &&
                                      !type.isInteger(32) && !type.isInteger(64))
       return nullptr;
-    if (isa<arith::UIToFPOp, arith::ExtUIOp>(step)) {
-      match.isUnsigned = true;
-    } else if (match.isUnsigned) {
+    bool extendsByZeros = isa<arith::UIToFPOp, arith::ExtUIOp>(step);
+    if (match.isUnsigned && !extendsByZeros)
       return nullptr;
+    if (extendsByZeros) {
+      match.isUnsigned = true;
     } else if (isa<arith::MulFOp>(step) && !match.scale && !hasShift) {
       std::optional<TensorView> scale = constants.get(op, step->getOperand(1));
       if (!scale || !scale->isBroadcast())
@@ -245,9 +246,8 @@ static Value createSums(OpBuilder &builder, const MatrixMatch &match,
   linalg::LinalgOp op = match.op;
   Location loc = op.getLoc();
   int64_t numResults = llvm::product_of(op.getShape(op.getDpsInitOperand(0)));
-  double bound =
-      double(llvm::product_of(op.getStaticLoopRanges()) / numResults) *
-      factors[0].getBound() * factors[1].getBound();
+  double bound = double(llvm::product_of(op.getStaticLoopRanges())) /
+                 numResults * factors[0].getBound() * factors[1].getBound();
   Type type = builder.getIntegerType(bound <= INT32_MAX ? 32 : 64);
 
   SmallVector<Value> operands = {moveIntegers(builder, factors[0]),

@@ -54,21 +54,25 @@ def _rewrite_lrn(builder: GraphBuilder, node: onnx.NodeProto) -> None:
 
 
 def _rewrite_dequantize(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    """A zero point of uint8 loses its sign for a channel, or as padding. This shifts to int8."""
+    """A zero point of uint8 loses its sign for a channel, or as padding. This shifts to int8.
+
+    Scales for each channel are refused without zero points.
+    """
     value, scale, *zero_point = filter(None, node.input)
-    is_plain_weight = builder.is_initializer(value) and builder.get_shape(scale) in ((), (1,))
-    if builder.get_dtype(value) != np.uint8 or is_plain_weight:
-        builder.add(node)
-        return
+    dtype, channels = builder.get_dtype(value), builder.get_shape(scale)
+    if not zero_point and dtype.kind in "iu":
+        zero_point = [builder.constant(np.zeros(channels), dtype)]
 
     def shift(operand: str) -> str:
         wide = _cast(builder, operand, np.int32)
         return _cast(builder, builder.emit("Sub", wide, builder.constant(128, np.int32)), np.int8)
 
-    zero_point = zero_point or [builder.constant(np.zeros(builder.get_shape(scale)), np.uint8)]
-    signed = copy.copy(node)
-    signed.input[:] = shift(value), scale, shift(*zero_point)
-    builder.add(signed)
+    is_plain_weight = builder.is_initializer(value) and channels in ((), (1,))
+    if dtype == np.uint8 and not is_plain_weight:
+        value, zero_point = shift(value), [shift(*zero_point)]
+    rewritten = copy.copy(node)
+    rewritten.input[:] = value, scale, *zero_point
+    builder.add(rewritten)
 
 
 def _rewrite_pad(builder: GraphBuilder, node: onnx.NodeProto) -> None:

@@ -92,7 +92,7 @@ def _convolve_by_planes(builder: GraphBuilder, node: onnx.NodeProto, window: _Wi
     terms = []
     for tap in range(window.kernel[0]):
         first = tap * window.dilations[0]
-        bounds = ([first], [first + length], [1], window.strides[:1])
+        bounds = ([first], [first + length], [1], [window.strides[0]])
         planes = emit("Slice", value, *map(constant, bounds))
         taps = emit("Slice", weights, *map(constant, ([tap], [tap + 1], [2])))
         terms.append(
@@ -239,9 +239,8 @@ def _rewrite_conv_transpose(builder: GraphBuilder, node: onnx.NodeProto) -> None
     weights = emit("Reshape", weights, constant([groups, channels // groups, results, -1]))
     weights = emit("Transpose", weights, perm=[0, 2, 1, 3])
     weights = emit("Reshape", weights, constant([groups * results, -1, *kernel]))
-    weights = emit(
-        "Slice", weights, *map(constant, ([-1] * rank, -1 - window.kernel, axes, [-1] * rank))
-    )
+    ends, backwards = constant(-1 - window.kernel), constant([-1] * rank)
+    weights = emit("Slice", weights, backwards, ends, constant(axes), backwards)
     before = window.span - 1 - window.before
     after = window.span - window.after + extra - window.strides
     result = builder.new_name()
