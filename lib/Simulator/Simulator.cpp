@@ -94,10 +94,7 @@ public:
       analysis->recorder.addChain(chain, count);
     }
     for (uint32_t i = 0; job->buffers && i < count; ++i)
-      executeTransfer(
-          chain[i],
-          static_cast<std::byte *>(job->buffers[chain[i].dram_buffer]),
-          sram.get());
+      execute(chain[i]);
     return NPU_OK;
   }
 
@@ -165,11 +162,38 @@ private:
     Recorder recorder;
   };
 
+  void execute(const npu_descriptor &descriptor) {
+    executeTransfer(
+        descriptor,
+        static_cast<std::byte *>(job->buffers[descriptor.dram_buffer]),
+        sram.get());
+    if (descriptor.queue == NPU_QUEUE_LOAD)
+      noteWrite(descriptor.sram_address, descriptor.element_bytes,
+                descriptor.extents, descriptor.sram_strides,
+                descriptor.num_levels);
+  }
   void execute(const npu_matrix_command &command) {
     matrixEngine.execute(command, sram.get());
   }
   void execute(const npu_vector_command &command) {
     executeVector(command, job->kernels[command.kernel], sram.get());
+    for (uint32_t i = 0; i < command.num_operands; ++i) {
+      const npu_vector_operand &operand = command.operands[i];
+      if (operand.role == NPU_ROLE_OUTPUT ||
+          operand.role == NPU_ROLE_ACCUMULATOR)
+        noteWrite(operand.address, operand.element_bytes, command.extents,
+                  operand.strides, command.num_loops);
+    }
+  }
+
+  /// The checker has refused negative strides.
+  template <typename Extent, typename Stride>
+  void noteWrite(int64_t address, int64_t elementBytes, const Extent *extents,
+                 const Stride *strides, uint32_t rank) {
+    int64_t end = address + elementBytes;
+    for (uint32_t i = 0; i < rank; ++i)
+      end += (int64_t{extents[i]} - 1) * strides[i];
+    matrixEngine.noteWrite(address, end);
   }
 
   npu_status fail(const Fault &found) {

@@ -20,8 +20,7 @@ using namespace npu::conformance;
 
 /// Expects all of SRAM to be as the reference leaves it, on each instruction
 /// set of the host.
-void check(npu::MatrixEngine &engine, const npu_matrix_command &command,
-           Sram sram) {
+void check(const npu_matrix_command &command, Sram sram) {
   sram.resize(sram.size() + npu::MatrixEngine::kOverreadBytes, std::byte{0xa5});
   const npu_matrix_operand &output = command.output;
   Sram expected = execute(command, sram);
@@ -32,7 +31,7 @@ void check(npu::MatrixEngine &engine, const npu_matrix_command &command,
     int64_t target = rest & -rest;
     Sram actual = sram;
     hwy::SetSupportedTargetsForTest(target);
-    engine.execute(command, actual.data());
+    npu::MatrixEngine().execute(command, actual.data());
     hwy::SetSupportedTargetsForTest(0);
 
     if (isFloat(output.type) && actual != expected) {
@@ -51,12 +50,10 @@ void check(npu::MatrixEngine &engine, const npu_matrix_command &command,
 //===----------------------------------------------------------------------===//
 
 void checkRandomCommands(const Types &operandTypes, const Types &resultTypes) {
-  npu::MatrixEngine engine;
   for (unsigned seed = 0; seed < 500; ++seed) {
     RandomCommand made =
         makeRandomCommand(seed, operandTypes, resultTypes, Severity::Extreme);
-    ASSERT_NO_FATAL_FAILURE(check(engine, made.command, made.sram))
-        << "seed " << seed;
+    ASSERT_NO_FATAL_FAILURE(check(made.command, made.sram)) << "seed " << seed;
   }
 }
 
@@ -81,6 +78,26 @@ TEST(MatrixEngineTest, MixedFloats) {
   checkRandomCommands(types, types);
 }
 
+TEST(MatrixEngineTest, SeesEachWriteToAnOperandThatItHasUsed) {
+  npu::MatrixEngine engine;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    auto [command, sram] = makeRandomCommand(seed, {NPU_TYPE_I8, NPU_TYPE_I16},
+                                             {NPU_TYPE_I32}, Severity::Extreme);
+    size_t sizeBytes = sram.size();
+    sram.resize(sizeBytes + npu::MatrixEngine::kOverreadBytes);
+    engine.noteWrite(0, sizeBytes);
+    for (unsigned round = 0; round < 4; ++round) {
+      Sram expected = execute(command, sram);
+      engine.execute(command, sram.data());
+      ASSERT_TRUE(sram == expected) << "seed " << seed << ", round " << round;
+      for (size_t byte = round; byte < sizeBytes; byte += sizeBytes / 5 + 1) {
+        sram[byte] = ~sram[byte];
+        engine.noteWrite(byte, byte + 1);
+      }
+    }
+  }
+}
+
 //===----------------------------------------------------------------------===//
 // Directed commands
 //===----------------------------------------------------------------------===//
@@ -102,13 +119,12 @@ npu_matrix_command makeRowPool(uint32_t operation, uint32_t inputType,
 
 TEST(MatrixEngineTest, ConvertsEveryHalfAndEveryTie) {
   constexpr int32_t kCount = 1 << 16;
-  npu::MatrixEngine engine;
   Sram sram(8 * kCount);
   for (uint32_t type : {NPU_TYPE_F16, NPU_TYPE_BF16}) {
     auto widen = makeRowPool(NPU_MATRIX_POOL_MAX, type, NPU_TYPE_F32, kCount);
     for (int32_t bits = 0; bits < kCount; ++bits)
       store(sram, widen.input, {0, 0, 0, bits}, bits);
-    check(engine, widen, sram);
+    check(widen, sram);
 
     auto narrow = makeRowPool(NPU_MATRIX_POOL_MAX, NPU_TYPE_F32, type, kCount);
     uint64_t halfStep = type == NPU_TYPE_F16 ? 1 << 12 : 1 << 15;
@@ -117,7 +133,7 @@ TEST(MatrixEngineTest, ConvertsEveryHalfAndEveryTie) {
       for (int32_t bits = 0; bits < kCount; ++bits)
         store(sram, narrow.input, {0, 0, 0, bits},
               single.encode(half.decode(bits)) + offset);
-      check(engine, narrow, sram);
+      check(narrow, sram);
     }
   }
 }
@@ -132,8 +148,7 @@ TEST(MatrixEngineTest, CutsCommandsWhoseWindowsDwarfTheInput) {
   Sram sram(8 * kWidth);
   for (int32_t i = 0; i < kWidth; ++i)
     sram[i] = static_cast<std::byte>(i);
-  npu::MatrixEngine engine;
-  check(engine, command, sram);
+  check(command, sram);
 }
 
 } // namespace

@@ -29,6 +29,10 @@ public:
   /// allows.
   void execute(const npu_matrix_command &command, std::byte *sram);
 
+  /// Says that something else has written bytes of SRAM from `begin` up to
+  /// `end`. The engine keeps rearranged copies of its operands until then.
+  void noteWrite(int64_t begin, int64_t end);
+
 private:
   struct Workspace;
   std::unique_ptr<Workspace> workspace;

@@ -36,11 +36,19 @@ static Step getStep(const npu_vector_operand &operand) {
                                                        : Step::Strided;
 }
 
+/// Returns true for a vector that every row shares, as scales of channels are.
+static bool isSharedByRows(const npu_vector_operand &operand,
+                           const npu_vector_command &command) {
+  return operand.role == NPU_ROLE_INPUT && command.num_loops > 1 &&
+         operand.strides[0] && !operand.strides[1];
+}
+
 std::string npu::getKernelVariant(const npu_vector_command &command) {
   std::string variant;
   for (const npu_vector_operand &operand :
        ArrayRef(command.operands, command.num_operands))
-    variant += {char('0' + operand.role), char(getStep(operand))};
+    variant += {char('0' + operand.role), char(getStep(operand)),
+                isSharedByRows(operand, command) ? 's' : 'r'};
   return variant;
 }
 
@@ -56,6 +64,7 @@ private:
   struct Operand {
     npu_vector_role role;
     Step step;
+    bool isShared;
     Value address;
     Value laneStride;
     Value rowStride;
@@ -63,11 +72,13 @@ private:
     Value current;
   };
 
-  void buildPoint(Value remaining);
-  void vectorize(Operation &op, IRMapping &mapping);
-  Value readTable(memref::LoadOp op, IRMapping &mapping);
+  void enterLoop(Value extent, bool isAlongLanes);
+  void loadInputs(bool onlyShared);
+  void buildPoint();
+  void vectorize(Operation &op);
+  Value readTable(memref::LoadOp op);
   Value load(const Operand &operand, Type type);
-  void store(const Operand &operand, Value value, Value remaining);
+  void store(const Operand &operand, Value value);
 
   VectorType getVector(Type element) const {
     return VectorType::get(width, element);
@@ -104,8 +115,9 @@ private:
   SmallVector<Operand> operands;
   int64_t width = kWidth;
   Value iota;
-  /// True in the lanes that lie within the row.
-  Value mask;
+  /// The lanes from here to the end of the row, and a mask of them.
+  Value remaining, mask;
+  IRMapping mapping;
 };
 } // namespace
 
@@ -114,8 +126,13 @@ KernelBuilder::KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
     : b(builder), body(body) {
   for (const npu_vector_operand &operand :
        ArrayRef(command.operands, command.num_operands)) {
-    operands.push_back(
-        {npu_vector_role(operand.role), getStep(operand), {}, {}, {}, {}});
+    operands.push_back({npu_vector_role(operand.role),
+                        getStep(operand),
+                        isSharedByRows(operand, command),
+                        {},
+                        {},
+                        {},
+                        {}});
     // Lanes that reduce into one element take their turns.
     if (operand.role == NPU_ROLE_ACCUMULATOR && getStep(operand) == Step::None)
       width = 1;
@@ -164,8 +181,7 @@ Value KernelBuilder::load(const Operand &operand, Type type) {
   return convert(isBroadcast ? splat(value) : value, type);
 }
 
-void KernelBuilder::store(const Operand &operand, Value value,
-                          Value remaining) {
+void KernelBuilder::store(const Operand &operand, Value value) {
   value = convert(
       value, getStorage(cast<VectorType>(value.getType()).getElementType()));
   if (operand.step == Step::Strided) {
@@ -184,7 +200,7 @@ void KernelBuilder::store(const Operand &operand, Value value,
   LLVM::MaskedStoreOp::create(b, value, pointer, mask, /*alignment=*/1);
 }
 
-Value KernelBuilder::readTable(memref::LoadOp op, IRMapping &mapping) {
+Value KernelBuilder::readTable(memref::LoadOp op) {
   MemRefType type = op.getMemRefType();
   Value index = splat(constant(0));
   for (auto [position, size] :
@@ -200,12 +216,12 @@ Value KernelBuilder::readTable(memref::LoadOp op, IRMapping &mapping) {
       type.getElementType());
 }
 
-void KernelBuilder::vectorize(Operation &op, IRMapping &mapping) {
+void KernelBuilder::vectorize(Operation &op) {
   if (auto scalar = dyn_cast<arith::ConstantOp>(op))
     return mapping.map(scalar.getResult(),
                        splat(scalar.getValue(), scalar.getType()));
   if (auto read = dyn_cast<memref::LoadOp>(op))
-    return mapping.map(read.getResult(), readTable(read, mapping));
+    return mapping.map(read.getResult(), readTable(read));
 
   Operation *copy = b.clone(op, mapping);
   for (Value result : copy->getResults())
@@ -217,26 +233,46 @@ void KernelBuilder::vectorize(Operation &op, IRMapping &mapping) {
                                                 arith::FastMathFlags::none));
 }
 
-void KernelBuilder::buildPoint(Value remaining) {
+/// Starts a loop, and moves the builder into it.
+void KernelBuilder::enterLoop(Value extent, bool isAlongLanes) {
+  Value zero = constant(0), step = constant(isAlongLanes ? width : 1);
+  auto loop = scf::ForOp::create(b, zero, extent, step);
+  b.setInsertionPointToStart(loop.getBody());
+  for (Operand &operand : operands)
+    operand.current = multiplyAdd(
+        loop.getInductionVar(),
+        isAlongLanes ? operand.laneStride : operand.rowStride, operand.current);
+  if (!isAlongLanes)
+    return;
+  remaining = arith::SubIOp::create(b, extent, loop.getInductionVar());
   Value bounded = arith::TruncIOp::create(b, b.getI32Type(), remaining);
   mask = arith::CmpIOp::create(b, arith::CmpIPredicate::slt,
                                convert(iota, b.getI32Type()), splat(bounded));
-  IRMapping mapping;
+}
+
+/// Maps the arguments of the body that have no value yet, or only those that
+/// the rows share.
+void KernelBuilder::loadInputs(bool onlyShared) {
   unsigned next = 0;
   for (const Operand &operand : operands) {
     if (operand.role == NPU_ROLE_OUTPUT)
       continue;
     BlockArgument argument = body.getArgument(next++);
-    mapping.map(argument, operand.role == NPU_ROLE_TABLE
-                              ? operand.address
-                              : load(operand, argument.getType()));
+    if (!mapping.contains(argument) && (operand.isShared || !onlyShared))
+      mapping.map(argument, operand.role == NPU_ROLE_TABLE
+                                ? operand.address
+                                : load(operand, argument.getType()));
   }
+}
+
+void KernelBuilder::buildPoint() {
+  loadInputs(/*onlyShared=*/false);
   for (Operation &op : body.without_terminator())
-    vectorize(op, mapping);
-  next = 0;
+    vectorize(op);
+  unsigned next = 0;
   for (const Operand &operand : operands)
     if (operand.role == NPU_ROLE_OUTPUT || operand.role == NPU_ROLE_ACCUMULATOR)
-      store(operand, mapping.lookup(body.back().getOperand(next++)), remaining);
+      store(operand, mapping.lookup(body.back().getOperand(next++)));
 }
 
 void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
@@ -248,7 +284,7 @@ void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
     return LLVM::LoadOp::create(b, b.getI64Type(), pointer);
   };
   for (Operand &operand : operands) {
-    operand.address = loadField();
+    operand.current = operand.address = loadField();
     operand.laneStride = loadField();
     operand.rowStride = loadField();
   }
@@ -258,18 +294,17 @@ void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
              ArrayRef(llvm::to_vector(llvm::seq<int64_t>(width)))));
 
   OpBuilder::InsertionGuard guard(b);
-  Value zero = constant(0), one = constant(1), step = constant(width);
-  auto rowLoop = scf::ForOp::create(b, zero, rows, one);
-  b.setInsertionPointToStart(rowLoop.getBody());
-  for (Operand &operand : operands)
-    operand.current = multiplyAdd(rowLoop.getInductionVar(), operand.rowStride,
-                                  operand.address);
-  auto laneLoop = scf::ForOp::create(b, zero, lanes, step);
-  b.setInsertionPointToStart(laneLoop.getBody());
-  for (Operand &operand : operands)
-    operand.current = multiplyAdd(laneLoop.getInductionVar(),
-                                  operand.laneStride, operand.current);
-  buildPoint(arith::SubIOp::create(b, lanes, laneLoop.getInductionVar()));
+  // With the rows innermost, what depends only on the vectors that they share
+  // is computed once. Lanes that reduce into one element must keep their order.
+  if (width > 1 && llvm::any_of(operands, std::mem_fn(&Operand::isShared))) {
+    enterLoop(lanes, /*isAlongLanes=*/true);
+    loadInputs(/*onlyShared=*/true);
+    enterLoop(rows, /*isAlongLanes=*/false);
+  } else {
+    enterLoop(rows, /*isAlongLanes=*/false);
+    enterLoop(lanes, /*isAlongLanes=*/true);
+  }
+  buildPoint();
 }
 
 func::FuncOp npu::createKernel(OpBuilder &builder, Location loc, StringRef name,

@@ -4,6 +4,8 @@ target_sources(NpuSimulator PRIVATE
   MatrixEngine.cpp
   Plan.cpp
   Reduction.cpp
+  Routine.cpp
+  StagedCopies.cpp
   Staging.cpp
   View.cpp
   )

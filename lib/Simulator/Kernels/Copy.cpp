@@ -6,10 +6,9 @@
 
 #include "Copy.h"
 
-#include "CopyKernels.h"
-
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 using namespace npu;
 using namespace npu::kernels;
@@ -28,9 +27,6 @@ struct Nest {
     std::copy(begin() + 1, end(), begin());
     loops[--rank] = {};
   }
-
-  void run(CopyKernel kernel, std::byte *to, const std::byte *from,
-           int64_t zeroPoint, unsigned depth) const;
 
   std::array<CopyLoop, kNumLoops> loops;
   unsigned rank = 0;
@@ -61,17 +57,6 @@ Nest::Nest(const View &to, const View &from, const PerLoop &extents) {
     else
       loops[rank++] = *loop;
   }
-}
-
-/// Runs the innermost `depth` loops.
-void Nest::run(CopyKernel kernel, std::byte *to, const std::byte *from,
-               int64_t zeroPoint, unsigned depth) const {
-  if (depth <= 2)
-    return kernel(to, from, loops[0], loops[1], zeroPoint);
-  const CopyLoop &loop = loops[depth - 1];
-  for (int64_t i = 0; i < loop.extent; ++i)
-    run(kernel, to + i * loop.toStride, from + i * loop.fromStride, zeroPoint,
-        depth - 1);
 }
 
 /// Returns a loop, other than the innermost, along which the source is
@@ -124,23 +109,33 @@ static CopyKernel prepareMove(Nest &nest, int64_t elementBytes) {
   return prepareConvert(nest, type, type);
 }
 
-static void copyInOnePass(Nest nest, const View &to, const View &from,
-                          int64_t zeroPoint) {
-  CopyKernel kernel = isVerbatim(to.type, from.type, zeroPoint)
-                          ? prepareMove(nest, getSizeBytes(to.type))
-                          : prepareConvert(nest, to.type, from.type);
-  nest.run(kernel, to.data, from.data, zeroPoint, nest.rank);
-}
-
 bool npu::kernels::isVerbatim(npu_type to, npu_type from, int64_t zeroPoint) {
   if (isFloat(to))
     return to == from;
   return getSizeBytes(to) == getSizeBytes(from) && zeroPoint == 0;
 }
 
-void npu::kernels::copy(const View &to, const View &from,
-                        const PerLoop &extents, int64_t zeroPoint,
-                        Buffer &scratch) {
+void CopyList::addPass(Place toPlace, const View &to, Place fromPlace,
+                       const View &from, const PerLoop &extents,
+                       int64_t zeroPoint) {
+  Nest nest(to, from, extents);
+  CopyKernel kernel = isVerbatim(to.type, from.type, zeroPoint)
+                          ? prepareMove(nest, getSizeBytes(to.type))
+                          : prepareConvert(nest, to.type, from.type);
+  passes.push_back({kernel,
+                    {nest.begin(), nest.begin() + std::max(nest.rank, 2U)},
+                    toPlace,
+                    fromPlace,
+                    to.offset,
+                    from.offset,
+                    zeroPoint});
+  (toPlace == Place::Operand ? destination : scratchRange).include(to, extents);
+  if (fromPlace == Place::Operand)
+    source.include(from, extents);
+}
+
+void CopyList::addCopy(const View &to, const View &from, const PerLoop &extents,
+                       int64_t zeroPoint) {
   Nest nest(to, from, extents);
   int64_t fromBytes = getSizeBytes(from.type);
   const CopyLoop &inner = nest.loops[0];
@@ -148,15 +143,60 @@ void npu::kernels::copy(const View &to, const View &from,
                       ? nest.rank > 1 && inner.extent < kMinRowExtent
                       : findSourceRow(nest, fromBytes) != nullptr;
   if (!reorders || isVerbatim(to.type, from.type, zeroPoint))
-    return copyInOnePass(nest, to, from, zeroPoint);
+    return addPass(Place::Operand, to, Place::Operand, from, extents,
+                   zeroPoint);
 
   // No kernel both converts and reorders with vectors, so take two passes.
   // Words are the quickest to reorder.
   bool reorderFirst = fromBytes == 4;
-  View middle = reorderFirst ? scratch.allocate(from.type, extents, to)
-                             : scratch.allocate(to.type, extents, from);
-  copyInOnePass(Nest(middle, from, extents), middle, from,
-                reorderFirst ? 0 : zeroPoint);
-  copyInOnePass(Nest(to, middle, extents), to, middle,
-                reorderFirst ? zeroPoint : 0);
+  View middle = reorderFirst ? layOut(from.type, extents, to)
+                             : layOut(to.type, extents, from);
+  addPass(Place::Scratch, middle, Place::Operand, from, extents,
+          reorderFirst ? 0 : zeroPoint);
+  addPass(Place::Operand, to, Place::Scratch, middle, extents,
+          reorderFirst ? zeroPoint : 0);
+}
+
+void CopyList::addFill(const View &to, uint64_t bits, npu_type type,
+                       const PerLoop &extents, int64_t zeroPoint) {
+  addPass(Place::Operand, to, Place::Bits, {0, type}, extents, zeroPoint);
+  passes.back().bits = bits;
+}
+
+/// Runs the innermost `depth` loops.
+void CopyList::Pass::run(std::byte *to, const std::byte *from,
+                         size_t depth) const {
+  if (depth == 2)
+    return kernel(to, from, loops[0], loops[1], zeroPoint);
+  const CopyLoop &loop = loops[depth - 1];
+  for (int64_t i = 0; i < loop.extent; ++i)
+    run(to + i * loop.toStride, from + i * loop.fromStride, depth - 1);
+}
+
+void CopyList::run(std::byte *to, const std::byte *from,
+                   Buffer &scratch) const {
+  std::byte *middle = scratch.reserve(scratchRange.end);
+  for (const Pass &pass : passes) {
+    const auto *bits = reinterpret_cast<const std::byte *>(&pass.bits);
+    const std::byte *start = pass.fromPlace == Place::Operand   ? from
+                             : pass.fromPlace == Place::Scratch ? middle
+                                                                : bits;
+    pass.run((pass.toPlace == Place::Operand ? to : middle) + pass.toOffset,
+             start + pass.fromOffset, pass.loops.size());
+  }
+}
+
+size_t CopyList::getMemorySize() const {
+  size_t sizeBytes = passes.size() * sizeof(Pass);
+  for (const Pass &pass : passes)
+    sizeBytes += pass.loops.size() * sizeof(CopyLoop);
+  return sizeBytes;
+}
+
+bool CopyList::Pass::operator==(const Pass &other) const {
+  auto tie = [](const Pass &pass) {
+    return std::tie(pass.kernel, pass.toPlace, pass.fromPlace, pass.toOffset,
+                    pass.fromOffset, pass.zeroPoint, pass.bits, pass.loops);
+  };
+  return tie(*this) == tie(other);
 }

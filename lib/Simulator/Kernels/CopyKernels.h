@@ -12,6 +12,11 @@
 namespace npu::kernels {
 
 struct CopyLoop {
+  bool operator==(const CopyLoop &other) const {
+    return extent == other.extent && toStride == other.toStride &&
+           fromStride == other.fromStride;
+  }
+
   int64_t extent = 1;
   int64_t toStride = 0;
   int64_t fromStride = 0;

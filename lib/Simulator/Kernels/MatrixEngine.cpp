@@ -4,107 +4,71 @@
 //
 //===----------------------------------------------------------------------===//
 
-// A command takes three steps. `choosePlan` picks the loop to vectorise and the
-// arithmetic. `Stager` absorbs types, zero points, layouts, padding and rings.
-// What is left is a `Reduction` over tables of offsets.
-
 #include "npu/Simulator/MatrixEngine.h"
 
-#include "Plan.h"
-#include "Reduction.h"
-#include "Staging.h"
+#include "Routine.h"
+#include "StagedCopies.h"
+
+#include <type_traits>
+#include <unordered_map>
 
 using namespace npu;
 using namespace npu::kernels;
 
-/// Padding and broadcasts can make the staged input far larger than the input.
-/// A problem is cut until it needs no more than this, or has a single window.
-constexpr double kMaxStagedElements = 1 << 20;
+/// A network's routines take a few megabytes. Past this, all are made anew.
+constexpr size_t kMaxRoutineBytes = 64 << 20;
 
-/// Fills `table` with the offsets into `views` of each point of `loops`, which
-/// are listed from the innermost out.
-template <size_t N>
-static void tabulate(std::vector<std::array<int64_t, N>> &table,
-                     const std::array<const View *, N> &views,
-                     const PerLoop &extents,
-                     const std::array<unsigned, 4> &loops) {
-  size_t size = 1;
-  for (unsigned loop : loops)
-    size *= extents[loop];
-  table.resize(size);
-
-  table[0] = {};
-  size_t numInner = 1;
-  for (unsigned loop : loops) {
-    std::array<int64_t, N> strides;
-    for (size_t v = 0; v < N; ++v)
-      strides[v] = views[v]->strides[loop];
-    for (size_t inner = 0; inner < numInner; ++inner) {
-      std::array<int64_t, N> offsets = table[inner];
-      for (int64_t i = 1; i < extents[loop]; ++i) {
-        for (size_t v = 0; v < N; ++v)
-          offsets[v] += strides[v];
-        table[i * numInner + inner] = offsets;
-      }
-    }
-    numInner *= extents[loop];
+namespace {
+/// A command without what its routine does not depend on.
+struct Shape {
+  explicit Shape(const npu_matrix_command &source) : command(source) {
+    command.header = {};
+    command.input.address = command.filter.address = command.init.address =
+        command.output.address = 0;
   }
-}
 
+  bool operator==(const Shape &other) const {
+    static_assert(std::has_unique_object_representations_v<npu_matrix_command>);
+    return std::memcmp(&command, &other.command, sizeof(command)) == 0;
+  }
+
+  /// Takes the fields in which the commands of a network mostly differ.
+  struct Hash {
+    size_t operator()(const Shape &shape) const {
+      size_t hash = uint32_t(shape.command.input_zero_point);
+      auto mix = [&](int32_t value) { hash = 33 * hash + uint32_t(value); };
+      for (unsigned loop = 0; loop < NPU_NUM_LOOPS; ++loop)
+        mix(shape.command.extents[loop]);
+      for (const npu_axis &axis : shape.command.axes)
+        for (int32_t value : {axis.input_extent, axis.pad, axis.ring_start})
+          mix(value);
+      return hash;
+    }
+  };
+
+  npu_matrix_command command;
+};
+} // namespace
+
+/// Most commands differ from an earlier one only in their addresses, and
+/// working one out takes about as long as computing it.
 struct MatrixEngine::Workspace {
-  void solve(const Problem &problem);
-  void run(const Problem &problem, const Plan &plan);
+  const Routine &getRoutine(const npu_matrix_command &command);
 
-  Stager stager;
-  std::vector<Reduction::Row> rows;
-  std::vector<Reduction::Tap> taps;
+  std::unordered_map<Shape, Routine, Shape::Hash> routines;
+  size_t routineBytes = 0;
+  StagedCopies stagedCopies;
+  Buffer sums, scratch;
 };
 
-void MatrixEngine::Workspace::solve(const Problem &problem) {
-  Plan plan = choosePlan(problem);
-  if (Stager::countInputElements(problem, plan) > kMaxStagedElements) {
-    for (unsigned loop = NPU_LOOP_N; loop <= NPU_LOOP_G; ++loop) {
-      if (int64_t half = problem.extents[loop] / 2) {
-        solve(problem.slice(loop, 0, half));
-        solve(problem.slice(loop, half, problem.extents[loop] - half));
-        return;
-      }
-    }
-  }
-  run(problem, plan);
-}
-
-void MatrixEngine::Workspace::run(const Problem &problem, const Plan &plan) {
-  View input = stager.stageInput(problem, plan);
-  View filter = stager.stageFilter(problem, plan);
-  View init = stager.stageInit(problem, plan);
-  View output = stager.stageOutput(problem, plan);
-
-  PerLoop extents = problem.extents;
-  extents[plan.laneLoop] = 1;
-  extents[NPU_LOOP_C] =
-      ceilDiv(extents[NPU_LOOP_C], plan.input.channelsPerLane);
-  tabulate<3>(rows, {&input, &init, &output}, extents,
-              {NPU_LOOP_W, NPU_LOOP_H, NPU_LOOP_D, NPU_LOOP_N});
-  // This order fixes the bits of a float sum, whatever the plan.
-  tabulate<2>(taps, {&input, &filter}, extents,
-              {NPU_LOOP_C, NPU_LOOP_S, NPU_LOOP_R, NPU_LOOP_T});
-
-  ReductionKernel kernel = getReductionKernel(
-      static_cast<npu_matrix_operation>(problem.command.operation), plan.format,
-      plan.laneKind);
-  for (int64_t g = 0; g < extents[NPU_LOOP_G]; ++g) {
-    for (int64_t f = 0; f < extents[NPU_LOOP_F]; ++f) {
-      auto locate = [&](const View &view) {
-        return view.data + g * view.strides[NPU_LOOP_G] +
-               f * view.strides[NPU_LOOP_F];
-      };
-      kernel({rows, taps, problem.extents[plan.laneLoop], locate(input),
-              locate(filter), locate(init), locate(output),
-              plan.kernelZeroPoint});
-    }
-  }
-  stager.finishOutput(problem, output);
+const Routine &
+MatrixEngine::Workspace::getRoutine(const npu_matrix_command &command) {
+  if (routineBytes > kMaxRoutineBytes)
+    *this = {};
+  auto [entry, isNew] = routines.try_emplace(Shape(command), command);
+  if (isNew)
+    routineBytes += entry->second.getMemorySize();
+  return entry->second;
 }
 
 MatrixEngine::MatrixEngine() : workspace(std::make_unique<Workspace>()) {}
@@ -112,5 +76,31 @@ MatrixEngine::MatrixEngine() : workspace(std::make_unique<Workspace>()) {}
 MatrixEngine::~MatrixEngine() = default;
 
 void MatrixEngine::execute(const npu_matrix_command &command, std::byte *sram) {
-  workspace->solve(Problem(command, sram));
+  const Routine &routine = workspace->getRoutine(command);
+  auto read = [&](const Staged &staged,
+                  const npu_matrix_operand &operand) -> const std::byte * {
+    int64_t address = operand.type == NPU_TYPE_NONE ? 0 : operand.address;
+    return staged.copies.empty()
+               ? sram + address
+               : workspace->stagedCopies.get(staged.copies, sram, address,
+                                             workspace->scratch);
+  };
+  std::byte *output = sram + command.output.address;
+  for (const Routine::Part &part : routine.parts) {
+    const CopyList &finish = part.output.copies;
+    std::byte *sums = finish.empty()
+                          ? output
+                          : workspace->sums.reserve(finish.getSource().end);
+    part.reduce(read(part.input, command.input),
+                read(part.filter, command.filter),
+                read(part.init, command.init), sums);
+    if (!finish.empty())
+      finish.run(output, sums, workspace->scratch);
+  }
+  noteWrite(command.output.address + routine.written.begin,
+            command.output.address + routine.written.end);
+}
+
+void MatrixEngine::noteWrite(int64_t begin, int64_t end) {
+  workspace->stagedCopies.invalidate({begin, end});
 }

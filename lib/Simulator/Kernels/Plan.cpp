@@ -11,18 +11,18 @@
 using namespace npu;
 using namespace npu::kernels;
 
-static View getView(const npu_matrix_operand &operand, std::byte *sram) {
+static View getView(const npu_matrix_operand &operand) {
   if (operand.type == NPU_TYPE_NONE)
     return {};
-  View view = {sram + operand.address, static_cast<npu_type>(operand.type)};
+  View view = {0, static_cast<npu_type>(operand.type)};
   std::copy_n(operand.strides, NPU_NUM_LOOPS, view.strides.begin());
   return view;
 }
 
-Problem::Problem(const npu_matrix_command &command, std::byte *sram)
-    : command(command), input(getView(command.input, sram)),
-      filter(getView(command.filter, sram)), init(getView(command.init, sram)),
-      output(getView(command.output, sram)) {
+Problem::Problem(const npu_matrix_command &command)
+    : command(command), input(getView(command.input)),
+      filter(getView(command.filter)), init(getView(command.init)),
+      output(getView(command.output)) {
   std::copy_n(command.extents, NPU_NUM_LOOPS, extents.begin());
   for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis)
     firstRows[axis] = -int64_t{command.axes[axis].pad};
@@ -83,17 +83,25 @@ static Plan planAlong(unsigned laneLoop, const Problem &problem,
 
   if (problem.output.type == NPU_TYPE_I64)
     return getPlan(Format::I64, NPU_TYPE_I64, NPU_TYPE_I64);
+  auto withUnsignedInput = [&](Plan plan) {
+    plan.input.type = NPU_TYPE_U8;
+    plan.input.zeroPoint = getLowest(problem.input.type);
+    plan.kernelZeroPoint = inputZero - plan.input.zeroPoint;
+    return plan;
+  };
+  Plan pairs = getPlan(Format::Pairs, NPU_TYPE_I16, NPU_TYPE_I32);
   if (kind == LaneKind::Filters && problem.extents[NPU_LOOP_C] > 1) {
-    Plan quads = getPlan(Format::Quads, NPU_TYPE_I8, NPU_TYPE_I32);
-    quads.input.type = NPU_TYPE_U8;
-    quads.input.zeroPoint = getLowest(problem.input.type);
-    quads.kernelZeroPoint = inputZero - quads.input.zeroPoint;
+    Plan quads =
+        withUnsignedInput(getPlan(Format::Quads, NPU_TYPE_I8, NPU_TYPE_I32));
     if (host.hasQuads && isExact(quads))
       return quads;
-    Plan pairs = getPlan(Format::Pairs, NPU_TYPE_I16, NPU_TYPE_I32);
     if (isExact(pairs))
       return pairs;
   }
+  if (kind != LaneKind::Filters && problem.hasFilter() && isExact(pairs) &&
+      getSizeBytes(problem.input.type) == 1)
+    return withUnsignedInput(
+        getPlan(Format::Bytes, NPU_TYPE_I32, NPU_TYPE_I32));
   return getPlan(Format::I32, NPU_TYPE_I32, NPU_TYPE_I32);
 }
 

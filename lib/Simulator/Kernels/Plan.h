@@ -19,7 +19,7 @@ constexpr unsigned getKernelLoop(unsigned axis) { return NPU_LOOP_T + axis; }
 /// A box of the outputs of a command, with the operands that belong to it.
 struct Problem {
   /// Covers all of `command`.
-  Problem(const npu_matrix_command &command, std::byte *sram);
+  explicit Problem(const npu_matrix_command &command);
 
   /// Keeps `count` iterations, from `first`, of a loop other than a reduction.
   Problem slice(unsigned loop, int64_t first, int64_t count) const;

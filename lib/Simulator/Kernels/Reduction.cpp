@@ -43,6 +43,10 @@ template <typename T, bool HasFilter>
 struct Operator {
   using Lane = T;
   static constexpr bool kHasFilter = HasFilter;
+  /// An element of the input in memory. A narrow one is extended to a lane.
+  using Input = T;
+  /// If the operator takes a zero point, a lane in which every input is 1.
+  static constexpr uint32_t kOnes = 0;
 };
 
 template <typename T>
@@ -69,6 +73,11 @@ using Words = Vector<uint32_t>;
 
 struct DotPairs : Operator<uint32_t, true> {
   static HWY_INLINE Words apply(Words sum, Words x, Words w) {
+#if HWY_TARGET == HWY_AVX3_DL
+    // Highway 1.0 does not enable the intrinsics of VNNI.
+    asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(w.raw));
+    return sum;
+#else
     Tag<int16_t> narrow;
     Tag<int32_t> wide;
     // Targets spread the products over the two halves in different ways, so
@@ -79,13 +88,21 @@ struct DotPairs : Operator<uint32_t, true> {
         second);
     return hn::Add(sum, hn::BitCast(Tag<uint32_t>(),
                                     hn::RearrangeToOddPlusEven(first, second)));
+#endif
   }
+};
+
+/// The upper half of each input is 0, so a pair has one product.
+struct DotBytes : DotPairs {
+  using Input = uint8_t;
+  static constexpr uint32_t kOnes = 1;
 };
 
 struct DotQuads : Operator<uint32_t, true> {
 #if HWY_TARGET == HWY_AVX3_DL
+  static constexpr uint32_t kOnes = 0x01010101;
+
   static HWY_INLINE Words apply(Words sum, Words x, Words w) {
-    // Highway 1.0 has no such op, and does not enable the intrinsic.
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(x.raw), "v"(w.raw));
     return sum;
   }
@@ -120,13 +137,17 @@ struct Extremum : Operator<T, false> {
 //===----------------------------------------------------------------------===//
 
 /// Loads the vector `laneOffset` bytes along an operand.
-template <typename T, bool Broadcast = false>
+template <typename T, bool Broadcast = false, typename Stored = T>
 HWY_INLINE Vector<T> load(const std::byte *address, int64_t laneOffset) {
+  const auto *elements = reinterpret_cast<const Stored *>(
+      address + (size_t(laneOffset) / (sizeof(T) / sizeof(Stored))));
   if constexpr (Broadcast)
-    return hn::Set(Tag<T>(), readAs<T>(address));
+    return hn::Set(Tag<T>(), readAs<Stored>(address));
+  else if constexpr (std::is_same_v<T, Stored>)
+    return hn::LoadU(Tag<T>(), elements);
   else
-    return hn::LoadU(Tag<T>(),
-                     reinterpret_cast<const T *>(address + laneOffset));
+    return hn::PromoteTo(Tag<T>(),
+                         hn::LoadU(hn::Rebind<Stored, Tag<T>>(), elements));
 }
 
 /// Stores no more than `maxBytes` of `value`.
@@ -149,12 +170,11 @@ HWY_INLINE void store(Vector<T> value, std::byte *address, int64_t maxBytes) {
 template <typename Op, LaneKind Kind, int Vectors>
 class Panel {
   using T = typename Op::Lane;
-  static constexpr bool kIsQuads = std::is_same_v<Op, DotQuads>;
 
 public:
   HWY_INLINE Panel(const Reduction &job, int64_t laneOffset)
       : job(job), laneOffset(laneOffset) {
-    if constexpr (kIsQuads)
+    if constexpr (Op::kOnes != 0)
       computeZeroPointTerms();
   }
 
@@ -181,9 +201,8 @@ private:
       return;
     for (auto [inputTap, filterTap] : job.taps)
       for (int v = 0; v < Vectors; ++v)
-        zeroPointTerms[v] =
-            Op::apply(zeroPointTerms[v], hn::Set(d, 0x01010101),
-                      load<T>(job.filter + filterTap, getOffset(v)));
+        zeroPointTerms[v] = Op::apply(zeroPointTerms[v], hn::Set(d, Op::kOnes),
+                                      loadFilter(filterTap, v));
     for (Vector<T> &term : zeroPointTerms)
       term = hn::Mul(term, hn::Set(d, job.inputZeroPoint));
   }
@@ -200,7 +219,7 @@ private:
 #pragma unroll
       for (int v = 0; v < Vectors; ++v) {
         sums[r][v] = load<T>(job.init + initRow, getOffset(v));
-        if constexpr (kIsQuads)
+        if constexpr (Op::kOnes != 0)
           sums[r][v] = hn::Sub(sums[r][v], zeroPointTerms[v]);
       }
     }
@@ -229,14 +248,17 @@ private:
 
   HWY_INLINE Vector<T> applyTap(Vector<T> sum, const std::byte *input,
                                 int64_t filterTap, int vector) const {
-    int64_t offset = getOffset(vector);
-    Vector<T> x = load<T, Kind == LaneKind::Filters>(input, offset);
+    Vector<T> x = load<T, Kind == LaneKind::Filters, typename Op::Input>(
+        input, getOffset(vector));
     if constexpr (Op::kHasFilter)
-      return Op::apply(
-          sum, x,
-          load<T, Kind == LaneKind::Pixels>(job.filter + filterTap, offset));
+      return Op::apply(sum, x, loadFilter(filterTap, vector));
     else
       return Op::apply(sum, x);
+  }
+
+  HWY_INLINE Vector<T> loadFilter(int64_t tap, int vector) const {
+    return load<T, Kind == LaneKind::Pixels>(job.filter + tap,
+                                             getOffset(vector));
   }
 
   const Reduction &job;
@@ -262,7 +284,7 @@ void reduce(const Reduction &job) {
   if constexpr (Kind == LaneKind::Filters)
     runPanels<Op, Kind, 6, kHas32Registers ? 4 : 2>(job, 0);
   else
-    runPanels<Op, Kind, 3, 2>(job, 0);
+    runPanels<Op, Kind, Op::kHasFilter ? 4 : 3, 2>(job, 0);
 }
 
 //===----------------------------------------------------------------------===//
@@ -301,6 +323,9 @@ ReductionKernel selectReduction(npu_matrix_operation operation, Format format,
     return selectForLane<uint32_t, int32_t>(operation, kind);
   case Format::I64:
     return selectForLane<uint64_t, int64_t>(operation, kind);
+  case Format::Bytes:
+    return kind == LaneKind::Groups ? reduce<DotBytes, LaneKind::Groups>
+                                    : reduce<DotBytes, LaneKind::Pixels>;
   case Format::Pairs:
     return reduce<DotPairs, LaneKind::Filters>;
   case Format::Quads:

@@ -16,6 +16,7 @@ enum class Format {
   F32,
   I32,
   I64,
+  Bytes, ///< A u8 of the input, and an i32 of the filter that would fit an i16.
   Pairs, ///< Two i16 channels, summed in i32.
   Quads  ///< Four channels, u8 of the input and i8 of the filter, likewise.
 };
@@ -44,14 +45,14 @@ struct Reduction {
   const std::byte *filter;
   const std::byte *init;
   std::byte *output;
-  /// What `Quads` subtracts from each input. It is 0 for other formats.
+  /// What `Bytes` and `Quads` subtract from each input. It is 0 otherwise.
   int32_t inputZeroPoint;
 };
 
 using ReductionKernel = void (*)(const Reduction &);
 
 /// Returns the kernel for `operation`. `Pairs` and `Quads` exist only along
-/// filters, and pools only along groups and pixels.
+/// filters, and `Bytes` and pools only along groups and pixels.
 ReductionKernel getReductionKernel(npu_matrix_operation operation,
                                    Format format, LaneKind laneKind);
 

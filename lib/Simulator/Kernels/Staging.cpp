@@ -6,11 +6,11 @@
 
 #include "Staging.h"
 
-#include "Copy.h"
 #include "Float16.h"
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 
 using namespace npu;
 using namespace npu::kernels;
@@ -27,11 +27,6 @@ static PerLoop selectExtents(const Problem &problem,
 static PerLoop getOutputExtents(const Problem &problem) {
   return selectExtents(problem, {NPU_LOOP_N, NPU_LOOP_D, NPU_LOOP_H, NPU_LOOP_W,
                                  NPU_LOOP_G, NPU_LOOP_F});
-}
-
-/// Returns a view that has the low bytes of `bits` at every index.
-static View splat(uint64_t &bits, npu_type type) {
-  return {reinterpret_cast<std::byte *>(&bits), type};
 }
 
 //===----------------------------------------------------------------------===//
@@ -60,15 +55,15 @@ static bool hasForm(const View &view, const PerLoop &extents,
 }
 
 /// Copies into the packed view `to`. `from` and `extents` are not packed.
-void Stager::copyChannels(View to, View from, PerLoop extents,
-                          const Encoding &encoding) {
+static void copyChannels(CopyList &copies, View to, View from, PerLoop extents,
+                         const Encoding &encoding) {
   int64_t numPacks = extents[NPU_LOOP_C] / encoding.channelsPerLane;
   int64_t remainder = extents[NPU_LOOP_C] % encoding.channelsPerLane;
   from = packView(from, encoding);
   auto copyPacks = [&](int64_t count, int64_t channels) {
     extents[NPU_LOOP_C] = count;
     extents[kLoopPack] = channels;
-    copy(to, from, extents, encoding.zeroPoint, scratch);
+    copies.addCopy(to, from, extents, encoding.zeroPoint);
   };
   if (numPacks > 0)
     copyPacks(numPacks, encoding.channelsPerLane);
@@ -96,6 +91,11 @@ struct AxisLayout {
   bool isUnrolled;
 };
 
+/// Rows of the input that are evenly spaced in SRAM and adjacent once staged.
+struct Run {
+  int64_t stagedRow, storedRow, storedStep, count;
+};
+
 } // namespace
 
 AxisLayout::AxisLayout(const Problem &problem, const Plan &plan,
@@ -119,7 +119,7 @@ AxisLayout::AxisLayout(const Problem &problem, const Plan &plan,
 
 /// Appends the runs among the `count` rows `first + i * step`, which are staged
 /// from `stagedRow` on. Returns how many of those rows are not padding.
-static int64_t appendRuns(std::vector<Stager::Run> &runs, const npu_axis &axis,
+static int64_t appendRuns(std::vector<Run> &runs, const npu_axis &axis,
                           int64_t stagedRow, int64_t first, int64_t step,
                           int64_t count) {
   int64_t numStored = 0;
@@ -146,11 +146,10 @@ static int64_t appendRuns(std::vector<Stager::Run> &runs, const npu_axis &axis,
 }
 
 /// Finds the runs of one axis. Returns whether any staged row is padding.
-static bool findRuns(std::vector<Stager::Run> &runs, const Problem &problem,
+static bool findRuns(std::vector<Run> &runs, const Problem &problem,
                      unsigned axis, const AxisLayout &layout) {
   const npu_axis &window = problem.command.axes[axis];
   int64_t first = problem.firstRows[axis];
-  runs.clear();
   if (!layout.isUnrolled)
     return appendRuns(runs, window, 0, first, 1, layout.numRows) <
            layout.numRows;
@@ -164,7 +163,8 @@ static bool findRuns(std::vector<Stager::Run> &runs, const Problem &problem,
   return numStored < layout.numRows;
 }
 
-double Stager::countInputElements(const Problem &problem, const Plan &plan) {
+double npu::kernels::countStagedInput(const Problem &problem,
+                                      const Plan &plan) {
   double count = 1;
   for (unsigned loop : {NPU_LOOP_N, NPU_LOOP_G, NPU_LOOP_C})
     count *= problem.extents[loop];
@@ -173,9 +173,41 @@ double Stager::countInputElements(const Problem &problem, const Plan &plan) {
   return count;
 }
 
-View Stager::stageInput(const Problem &problem, const Plan &plan) {
+/// Returns the input where it is, if a kernel can read it there.
+static std::optional<View> viewInput(const Problem &problem, const Plan &plan) {
+  View view = problem.input;
+  for (unsigned axis = 0; axis < NPU_NUM_AXES; ++axis) {
+    const npu_axis &window = problem.command.axes[axis];
+    unsigned outputLoop = getOutputLoop(axis), kernelLoop = getKernelLoop(axis);
+    int64_t first = problem.firstRows[axis];
+    int64_t reach = (problem.extents[outputLoop] - 1) * window.stride +
+                    (problem.extents[kernelLoop] - 1) * window.dilation;
+    if (window.stride < 0 || window.dilation < 0 || first < 0 ||
+        first + reach >= window.input_extent)
+      return std::nullopt;
+    if (window.ring_rows != 0) {
+      first = (window.ring_start + first) % window.ring_rows;
+      if (first + reach >= window.ring_rows)
+        return std::nullopt;
+    }
+    view.advance(outputLoop, first);
+    view.strides[kernelLoop] = view.strides[outputLoop] * window.dilation;
+    view.strides[outputLoop] *= window.stride;
+  }
+  PerLoop extents = problem.extents;
+  extents[NPU_LOOP_F] = 1;
+  if (!hasForm(view, extents, plan.input, plan.laneLoop))
+    return std::nullopt;
+  return view;
+}
+
+Staged npu::kernels::stageInput(const Problem &problem, const Plan &plan) {
+  if (std::optional<View> view = viewInput(problem, plan))
+    return {*view, {}};
+
   AxisLayout layouts[] = {
       {problem, plan, 0}, {problem, plan, 1}, {problem, plan, 2}};
+  std::vector<Run> runs[NPU_NUM_AXES];
   PerLoop extents =
       selectExtents(problem, {NPU_LOOP_N, NPU_LOOP_G, NPU_LOOP_C});
   bool hasPadding = false;
@@ -185,13 +217,13 @@ View Stager::stageInput(const Problem &problem, const Plan &plan) {
   }
 
   PerLoop packed = packExtents(extents, plan.input);
-  View staged =
-      input.allocate(plan.input.type, packed,
-                     packView(problem.input, plan.input), plan.laneLoop);
+  View staged = layOut(plan.input.type, packed,
+                       packView(problem.input, plan.input), plan.laneLoop);
+  CopyList copies;
   // One long fill is quicker than one for each face of the box.
-  if (uint64_t padBits = problem.command.pad_bits; hasPadding)
-    copy(staged, splat(padBits, problem.input.type), packed,
-         plan.input.zeroPoint, scratch);
+  if (hasPadding)
+    copies.addFill(staged, problem.command.pad_bits, problem.input.type, packed,
+                   plan.input.zeroPoint);
 
   auto copyBox = [&](const std::array<Run, NPU_NUM_AXES> &box) {
     View to = staged, from = problem.input;
@@ -202,7 +234,7 @@ View Stager::stageInput(const Problem &problem, const Plan &plan) {
       from.strides[loop] *= box[axis].storedStep;
       extents[loop] = box[axis].count;
     }
-    copyChannels(to, from, extents, plan.input);
+    copyChannels(copies, to, from, extents, plan.input);
   };
   for (const Run &depth : runs[0])
     for (const Run &height : runs[1])
@@ -214,40 +246,39 @@ View Stager::stageInput(const Problem &problem, const Plan &plan) {
     staged.strides[getOutputLoop(axis)] = rowBytes * layouts[axis].outputStep;
     staged.strides[getKernelLoop(axis)] = rowBytes * layouts[axis].kernelStep;
   }
-  return staged;
+  return {staged, std::move(copies)};
 }
 
 //===----------------------------------------------------------------------===//
 // Filter, init and output
 //===----------------------------------------------------------------------===//
 
-View Stager::stage(const View &source, PerLoop extents,
-                   const Encoding &encoding, unsigned laneLoop,
-                   Buffer &buffer) {
+static Staged stage(const View &source, PerLoop extents,
+                    const Encoding &encoding, unsigned laneLoop) {
   if (hasForm(source, extents, encoding, laneLoop))
-    return source;
+    return {source, {}};
 
   // What is broadcast stays so, except across lanes and within them.
   for (unsigned loop = 0; loop < kNumLoops; ++loop)
     if (source.strides[loop] == 0 && loop != laneLoop && loop != NPU_LOOP_C)
       extents[loop] = 1;
   PerLoop packed = packExtents(extents, encoding);
-  View staged = buffer.allocate(encoding.type, packed,
-                                packView(source, encoding), laneLoop);
+  Staged staged = {
+      layOut(encoding.type, packed, packView(source, encoding), laneLoop), {}};
   // Zeros in the filter cancel whatever the input has past its last channel.
-  if (uint64_t zero = 0; extents[NPU_LOOP_C] % encoding.channelsPerLane != 0)
-    copy(staged, splat(zero, encoding.type), packed, 0, scratch);
-  copyChannels(staged, source, extents, encoding);
+  if (extents[NPU_LOOP_C] % encoding.channelsPerLane != 0)
+    staged.copies.addFill(staged.view, 0, encoding.type, packed);
+  copyChannels(staged.copies, staged.view, source, extents, encoding);
   return staged;
 }
 
-View Stager::stageFilter(const Problem &problem, const Plan &plan) {
+Staged npu::kernels::stageFilter(const Problem &problem, const Plan &plan) {
   if (!problem.hasFilter())
     return {};
   PerLoop extents =
       selectExtents(problem, {NPU_LOOP_G, NPU_LOOP_F, NPU_LOOP_T, NPU_LOOP_R,
                               NPU_LOOP_S, NPU_LOOP_C});
-  return stage(problem.filter, extents, plan.filter, plan.laneLoop, filter);
+  return stage(problem.filter, extents, plan.filter, plan.laneLoop);
 }
 
 static uint64_t getIdentityBits(uint32_t operation, npu_type type) {
@@ -259,28 +290,27 @@ static uint64_t getIdentityBits(uint32_t operation, npu_type type) {
   return 0;
 }
 
-View Stager::stageInit(const Problem &problem, const Plan &plan) {
+Staged npu::kernels::stageInit(const Problem &problem, const Plan &plan) {
   if (problem.init.type != NPU_TYPE_NONE)
     return stage(problem.init, getOutputExtents(problem), plan.accumulator,
-                 plan.laneLoop, init);
+                 plan.laneLoop);
 
   npu_type type = plan.accumulator.type;
-  uint64_t identity = getIdentityBits(problem.command.operation, type);
   PerLoop extents = selectExtents(problem, {plan.laneLoop});
-  View staged = init.allocate(type, extents, {});
-  copy(staged, splat(identity, type), extents, 0, scratch);
+  Staged staged = {layOut(type, extents, {}), {}};
+  staged.copies.addFill(staged.view,
+                        getIdentityBits(problem.command.operation, type), type,
+                        extents);
   return staged;
 }
 
-View Stager::stageOutput(const Problem &problem, const Plan &plan) {
+Staged npu::kernels::stageOutput(const Problem &problem, const Plan &plan) {
   PerLoop extents = getOutputExtents(problem);
   if (hasForm(problem.output, extents, plan.accumulator, plan.laneLoop))
-    return problem.output;
-  return output.allocate(plan.accumulator.type, extents, problem.output,
-                         plan.laneLoop);
-}
-
-void Stager::finishOutput(const Problem &problem, const View &sums) {
-  if (sums.data != problem.output.data)
-    copy(problem.output, sums, getOutputExtents(problem), 0, scratch);
+    return {problem.output, {}};
+  Staged staged = {
+      layOut(plan.accumulator.type, extents, problem.output, plan.laneLoop),
+      {}};
+  staged.copies.addCopy(problem.output, staged.view, extents);
+  return staged;
 }

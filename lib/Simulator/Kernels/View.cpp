@@ -14,8 +14,8 @@
 
 using namespace npu::kernels;
 
-View Buffer::allocate(npu_type type, const PerLoop &extents, const View &like,
-                      unsigned laneLoop) {
+View npu::kernels::layOut(npu_type type, const PerLoop &extents,
+                          const View &like, unsigned laneLoop) {
   std::array<unsigned, kNumLoops> order;
   unsigned rank = 0;
   for (unsigned loop = 0; loop < kNumLoops; ++loop)
@@ -35,10 +35,24 @@ View Buffer::allocate(npu_type type, const PerLoop &extents, const View &like,
     strides[order[i]] = sizeBytes;
     sizeBytes *= extents[order[i]];
   }
+  return {0, type, strides};
+}
 
+void ByteRange::include(const View &view, const PerLoop &extents) {
+  ByteRange own = {view.offset, view.offset + getSizeBytes(view.type)};
+  for (unsigned loop = 0; loop < kNumLoops; ++loop) {
+    int64_t reach = (extents[loop] - 1) * view.strides[loop];
+    (reach < 0 ? own.begin : own.end) += reach;
+  }
+  *this = begin == end
+              ? own
+              : ByteRange{std::min(begin, own.begin), std::max(end, own.end)};
+}
+
+std::byte *Buffer::reserve(int64_t sizeBytes) {
   size_t numLines =
       ceilDiv(sizeBytes + MatrixEngine::kOverreadBytes, sizeof(CacheLine));
   if (lines.size() < numLines)
     lines.resize(numLines);
-  return {reinterpret_cast<std::byte *>(lines.data()), type, strides};
+  return getData();
 }

@@ -40,29 +40,47 @@ T readAs(const void *address) {
   return value;
 }
 
-/// Elements in memory, with a stride in bytes for each loop.
+/// Elements at an offset from the start of an operand, with a stride in bytes
+/// for each loop.
 struct View {
-  std::byte *data = nullptr;
+  int64_t offset = 0;
   npu_type type = NPU_TYPE_NONE;
   PerLoop strides = {};
 
   /// Moves the origin `steps` iterations along `loop`.
-  void advance(unsigned loop, int64_t steps) { data += steps * strides[loop]; }
+  void advance(unsigned loop, int64_t steps) {
+    offset += steps * strides[loop];
+  }
 
   bool isContiguousAlong(unsigned loop) const {
     return strides[loop] == getSizeBytes(type);
   }
 };
 
-/// Scratch memory for one view at a time.
+/// Returns a dense view whose innermost loops are the pack and `laneLoop`. The
+/// others nest as they do in `like`, so that a copy between the two has long
+/// runs. Loops of extent 1 get stride 0.
+View layOut(npu_type type, const PerLoop &extents, const View &like,
+            unsigned laneLoop = kNoLoop);
+
+/// The bytes from `begin` up to `end`.
+struct ByteRange {
+  bool overlaps(ByteRange other) const {
+    return begin < other.end && other.begin < end;
+  }
+  /// Grows to cover `view` as well.
+  void include(const View &view, const PerLoop &extents);
+
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// Memory outside SRAM, which may be overread like an operand.
 class Buffer {
 public:
-  /// Returns a dense view of unspecified elements, which may be overread like
-  /// an operand. Its innermost loops are the pack and `laneLoop`. The others
-  /// nest as they do in `like`, so that a copy between the two has long runs.
-  /// Loops of extent 1 get stride 0.
-  View allocate(npu_type type, const PerLoop &extents, const View &like,
-                unsigned laneLoop = kNoLoop);
+  /// Returns room for `sizeBytes`, with unspecified contents.
+  std::byte *reserve(int64_t sizeBytes);
+  std::byte *getData() { return reinterpret_cast<std::byte *>(lines.data()); }
 
 private:
   struct alignas(64) CacheLine {
