@@ -6,7 +6,9 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from . import dma, schedules, vela, whole_networks
+import npu
+
+from . import compilation, dma, schedules, simulation, vela, whole_networks
 from .bench import ROOT, Bench, ToolError
 from .tables import replace_section
 
@@ -14,8 +16,11 @@ PAGE = ROOT / "docs/benchmarks.md"
 EXPERIMENTS: dict[str, Callable[[Bench], str]] = {
     "networks": whole_networks.networks,
     "targets": whole_networks.targets,
-    "speed": whole_networks.speed,
-    "scaling": whole_networks.scaling,
+    "inference": simulation.inference,
+    "halves": simulation.halves,
+    "threads": simulation.threads,
+    "compiling": compilation.compiling,
+    "scaling": compilation.scaling,
     "ranks": dma.ranks,
     "runs": dma.runs,
     "chains": dma.chains,
@@ -28,22 +33,15 @@ EXPERIMENTS: dict[str, Callable[[Bench], str]] = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    known = [*EXPERIMENTS, "vela"]
+    known = [*EXPERIMENTS, "torch", "vela"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, allow_abbrev=False)
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(known)}; default: all"
+        "names", nargs="*", metavar="NAME", help=f"{', '.join(known)}; default: all but these two"
     )
     parser.add_argument("--update", action="store_true", help="also rewrite the page's tables")
     parser.add_argument("--model", type=Path, metavar="FILE.mlir", help="an int8 network, for vela")
     parser.add_argument(
         "--tflite", type=Path, metavar="FILE.tflite", help="the same network, for Vela to read"
-    )
-    parser.add_argument(
-        "--tools",
-        type=Path,
-        default=ROOT / "build/bin",
-        metavar="FOLDER",
-        help="where npu-run and npu-opt are; default: build/bin",
     )
     arguments = parser.parse_intermixed_args()
 
@@ -62,12 +60,14 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     experiments = dict(EXPERIMENTS)
+    if "torch" in arguments.names:
+        experiments["torch"] = simulation.pytorch
     if arguments.model:
         experiments["vela"] = lambda bench: vela.compare(bench, arguments.model, arguments.tflite)
 
     failed = []
     with tempfile.TemporaryDirectory(prefix="npu-bench-") as folder:
-        bench = Bench(arguments.tools.resolve(), Path(folder))
+        bench = Bench(ROOT / "build/bin", Path(folder))
         for name in arguments.names or experiments:
             try:
                 text = experiments[name](bench)
@@ -75,7 +75,7 @@ def main() -> None:
                 if arguments.update:
                     page = replace_section(PAGE.read_text("utf-8"), name, text)
                     PAGE.write_text(page, "utf-8")
-            except (ToolError, LookupError, OSError) as error:
+            except (ToolError, npu.Error, LookupError, OSError) as error:
                 print(f"error: {name}: {error}", file=sys.stderr)
                 failed.append(name)
     if failed:

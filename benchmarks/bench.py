@@ -10,13 +10,14 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from .networks import NETWORKS, Bounds, Network, Value
+from .networks import NETWORKS, Bounds, Network, Shape, Value
 
 ROOT = Path(__file__).resolve().parents[1]
 INPUTS = ROOT / "benchmarks/inputs"
 REFERENCE_LAYER = ROOT / "examples/reference_layer.mlir"
 BALANCED_POINTWISE = INPUTS / "balanced_pointwise.mlir"
 NARROW_DEPTHWISE = INPUTS / "narrow_depthwise.mlir"
+IMAGE = (1, 224, 224, 3)
 REPEATS = 3  # Times on the host are the best of this many.
 
 Report = dict[str, Any]
@@ -64,17 +65,21 @@ class Bench:
 
     def __init__(self, tools: Path, folder: Path) -> None:
         self.folder = folder
-        self._tools = tools
+        self.tools = tools
         self._networks: dict[Path, Generated] = {}
         self._reports: dict[tuple[Path, tuple[str, ...]], Report] = {}
 
     def network(
-        self, name: str, element: str, build: Callable[[Network], Value] | None = None
+        self,
+        name: str,
+        element: str,
+        build: Callable[[Network], Value] | None = None,
+        shape: Shape = IMAGE,
     ) -> Generated:
-        """Writes a network for one 224x224 image: that of `build`, or else one of `NETWORKS`."""
-        path = self.folder / f"{name}-{element}.mlir"
+        """Writes the network of `build`, or else one of `NETWORKS`, for an input of `shape`."""
+        path = self.folder / f"{name}-{element}-{'x'.join(map(str, shape))}.mlir"
         if path not in self._networks:
-            network = Network(element, (1, 224, 224, 3))
+            network = Network(element, shape)
             result = (build or NETWORKS[name])(network)
             path.write_text(network.take_text(result))
             self._networks[path] = Generated(path, network, result)
@@ -100,14 +105,14 @@ class Bench:
 
     def run_afresh(self, model: Path, *flags: str) -> Report:
         path = self.folder / "report.json"
-        execute(self._tools / "npu-run", model, f"--report={path}", *flags)
+        execute(self.tools / "npu-run", model, f"--report={path}", *flags)
         report: Report = json.loads(path.read_text())
         return report
 
     def planning_seconds(self, model: Path) -> float:
         """The wall time of the passes that choose layouts, groups and tiles."""
         flags = ["--mlir-timing", "--mlir-timing-display=list", "--emit-bytecode", "-o=/dev/null"]
-        timing = execute(self._tools / "npu-opt", model, "--npu-pipeline", *flags).stderr
+        timing = execute(self.tools / "npu-opt", model, "--npu-pipeline", *flags).stderr
         passes = re.findall(r"([\d.]+) \([ \d.]+%\) +(?:SelectLayout|Plan)Pass$", timing, re.M)
         if len(passes) != 2:
             raise ToolError(f"npu-opt did not time both planning passes:\n{timing}")

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, frexp, prod, sqrt
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 Shape = tuple[int, ...]
-DTYPES = {"i8": "int8", "i32": "int32", "f16": "float16", "f32": "float32"}
+DTYPES = {"i8": "int8", "i32": "int32", "f16": "float16", "bf16": "float16", "f32": "float32"}
 WEIGHT_RMS = ACTIVATION_RMS = 40  # of int8 values; keeps deep networks away from saturation
 
 
@@ -36,6 +36,18 @@ class Layer:
 
 
 @dataclass(frozen=True)
+class Step:
+    """What a layer computes, for writing it in another format. Windows have "same" padding."""
+
+    kind: Literal["conv2d", "depthwise_conv2d", "max_pool", "mean", "add"]
+    inputs: tuple[Value, ...]
+    result: Value
+    size: int = 1
+    stride: int = 1
+    relu: bool = False
+
+
+@dataclass(frozen=True)
 class Bounds:
     """The roofline binds every schedule. The layerwise figures bind those that run one layer at a
     time through DRAM, even with endless SRAM, full lanes and perfect overlap."""
@@ -57,6 +69,7 @@ class Network:
         self.element, self.quantized = element, element == "i8"
         self.input = Value("%input", shape, element)
         self.layers: list[Layer] = []
+        self.steps: list[Step] = []
         self._lines: list[str] = []
         self._random = np.random.default_rng(0)
 
@@ -68,11 +81,12 @@ class Network:
             "depthwise_conv2d", x, (k, k, x.shape[3], 1), x.shape[3], stride, True
         )
 
-    def max_pool(self, x: Value, k: int, stride: int) -> Value:
-        x, size, pad = self._same_padding(x, k, stride)
+    def max_pool(self, source: Value, k: int, stride: int) -> Value:
+        x, size, pad = self._same_padding(source, k, stride)
         attrs = f"kernel = {dense(k, k)}, stride = {dense(stride, stride)}, pad = {pad}"
         y = self._op("max_pool2d", [x], (*size, x.shape[3]), x.element, attrs, x.zero_point)
         self._record("window", x, y, k * k, 0)
+        self.steps.append(Step("max_pool", (source,), y, k, stride))
         return y
 
     def classifier(self, x: Value, classes: int) -> Value:
@@ -82,13 +96,15 @@ class Network:
         attrs += f"acc_type = {'i32' if self.quantized else 'f32'}"
         y = self._op("avg_pool2d", [x, zero, zero], (n, 1, 1, c), x.element, attrs, x.zero_point)
         self._record("window", x, y, h * w, 0)
+        self.steps.append(Step("mean", (x,), y))
         return self.conv(y, classes, 1, relu=False)
 
     def add(self, a: Value, b: Value, relu: bool) -> Value:
         self.layers[-1].activations += prod(a.shape)
-        if self.quantized:
-            a, b = (self._rescale(v, [1024.0], "i32", 0) for v in (a, b))
-        return self._finish(self._op("add", [a, b], a.shape, a.element), [0.75 / 1024], relu)
+        terms = [self._rescale(v, [1024.0], "i32", 0) if self.quantized else v for v in (a, b)]
+        y = self._finish(self._op("add", terms, a.shape, terms[0].element), [0.75 / 1024], relu)
+        self.steps.append(Step("add", (a, b), y, relu=relu))
+        return y
 
     def take_text(self, result: Value) -> str:
         """Returns the function, and lets go of its lines, which hold the weights."""
@@ -119,9 +135,15 @@ class Network:
         )
 
     def _convolve(
-        self, op: str, x: Value, kernel: Shape, channels: int, stride: int, relu: bool
+        self,
+        op: Literal["conv2d", "depthwise_conv2d"],
+        source: Value,
+        kernel: Shape,
+        channels: int,
+        stride: int,
+        relu: bool,
     ) -> Value:
-        x, size, pad = self._same_padding(x, kernel[1], stride)
+        x, size, pad = self._same_padding(source, kernel[1], stride)
         reduction, wide = prod(kernel) // channels, "i32" if self.quantized else self.element
         weights, bias = self._random.standard_normal(kernel), self._random.standard_normal(channels)
         gain = sqrt((2 if relu else 0.5) / reduction)
@@ -138,9 +160,10 @@ class Network:
         attrs += f"acc_type = {'i32' if self.quantized else 'f32'}"
         y = self._op(op, operands, (*size, channels), wide, attrs)
         self._record("dot" if op == "conv2d" else "window", x, y, reduction, prod(kernel))
-        return self._finish(
-            y, list(gain / WEIGHT_RMS * self._random.uniform(0.8, 1.2, channels)), relu
-        )
+        scales = gain / WEIGHT_RMS * self._random.uniform(0.8, 1.2, channels)
+        y = self._finish(y, list(scales), relu)
+        self.steps.append(Step(op, (source,), y, kernel[1], stride, relu))
+        return y
 
     def _record(self, mode: str, x: Value, y: Value, reduction: int, weights: int) -> None:
         read = min(prod(x.shape), prod(y.shape[:3]) * reduction) if mode == "dot" else prod(x.shape)
@@ -190,6 +213,8 @@ class Network:
 
     def _constant(self, values: Any, element: str) -> Value:
         array = np.asarray(values).astype(DTYPES[element])
+        if element == "bf16":
+            array = (np.asarray(values, np.float32).view(np.uint32) >> 16).astype(np.uint16)
         kind, data = Value("", array.shape, element).type, array.tobytes().hex().upper()
         name = self._emit(
             f'"tosa.const"() <{{values = dense<"0x{data}"> : {kind}}}> : () -> {kind}'
@@ -228,8 +253,8 @@ def resnet(net: Network, depths: Shape, bottleneck: bool, width: int = 64) -> Va
     return net.classifier(x, 1000)
 
 
-def mobilenet_v1(net: Network) -> Value:
-    x = net.conv(net.input, 32, 3, 2)
+def mobilenet_v1(net: Network, divisor: int = 1, classes: int = 1000) -> Value:
+    x = net.conv(net.input, 32 // divisor, 3, 2)
     for channels, depth, stride in (
         (64, 1, 1),
         (128, 2, 2),
@@ -238,8 +263,8 @@ def mobilenet_v1(net: Network) -> Value:
         (1024, 2, 2),
     ):
         for block in range(depth):
-            x = net.conv(net.depthwise(x, 3, 1 if block else stride), channels, 1)
-    return net.classifier(x, 1000)
+            x = net.conv(net.depthwise(x, 3, 1 if block else stride), channels // divisor, 1)
+    return net.classifier(x, classes)
 
 
 def inverted_residuals(net: Network, stem: int, stages: list[Shape]) -> Value:

@@ -18,6 +18,10 @@ def seconds(duration: float) -> str:
     return f"{duration:.3f} s"
 
 
+def milliseconds(duration: float) -> str:
+    return f"{duration * 1e3:.2f} ms"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[Cell]], labels: int = 1) -> str:
     """Aligns the first `labels` columns to the left, and the others to the right."""
     lines = [header, *([f"{c:,}" if isinstance(c, int) else c for c in row] for row in rows)]

@@ -73,7 +73,7 @@ def compare(bench: Bench, model: Path, tflite: Path) -> str:
     totals: list[list[Cell]] = []
     rows: list[list[Cell]] = []
     for label, flags in (("npu", []), ("npu, `--fuse=false`", ["--fuse=false"])):
-        run = partial(bench.run_afresh, model, "--timing-only", *flags)
+        run = partial(bench.run_afresh, model, *flags)
         report = run(f"--trace={trace}")
         read, written = _feature_map_bytes(trace, input_bytes)
         totals.append([label, report["cycles"], report["predicted_cycles"], dram_bytes(report)])

@@ -1,11 +1,8 @@
-"""Experiments on whole networks: their cycles and bytes, and the tools' own speed."""
+"""The cycles and bytes of whole networks."""
 
-from functools import partial
-
-from .bench import REFERENCE_LAYER, REPEATS, Bench, Report, dram_bytes
-from .host import describe_host
-from .networks import NETWORKS, Bounds, Network, deep_mobilenet_v2
-from .tables import Cell, percent, seconds, table
+from .bench import REFERENCE_LAYER, Bench, Report, dram_bytes
+from .networks import NETWORKS, Bounds, Network
+from .tables import Cell, percent, table
 
 
 def prediction_error(report: Report) -> str:
@@ -93,30 +90,3 @@ def targets(bench: Bench) -> str:
         "MAC use",
     ]
     return table(header, rows, labels=2)
-
-
-def speed(bench: Bench) -> str:
-    rows: list[list[Cell]] = []
-    for name in NETWORKS:
-        path = bench.network(name, "i8").path
-        reports = [bench.run_afresh(path) for _ in range(REPEATS)]
-        planning = min(bench.planning_seconds(path) for _ in range(REPEATS))
-        compiling = min(report["compile_seconds"] for report in reports)
-        running = min(report["run_seconds"] for report in reports)
-        rate = f"{reports[0]['macs'] / running / 1e9:.1f}"
-        rows.append(
-            [name, len(reports[0]["layers"]), *map(seconds, (planning, compiling, running)), rate]
-        )
-    header = ["Network", "Layers", "Planning", "Compiling", "Simulating", "Simulated GMAC/s"]
-    return f"{table(header, rows)}\n\n{describe_host()}"
-
-
-def scaling(bench: Bench) -> str:
-    rows: list[list[Cell]] = []
-    for factor in (1, 2, 4, 8):
-        deep = bench.network(f"deep{factor}", "i8", partial(deep_mobilenet_v2, factor=factor))
-        layers = len(deep.network.layers)
-        planning = min(bench.planning_seconds(deep.path) for _ in range(REPEATS))
-        rows.append([factor, layers, seconds(planning), f"{planning / layers * 1e3:.1f} ms"])
-    header = ["Depth factor", "Layers", "Planning", "Per layer"]
-    return f"{table(header, rows, labels=0)}\n\n{describe_host()}"

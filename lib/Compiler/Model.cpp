@@ -16,7 +16,7 @@ using namespace mlir;
 using namespace npu;
 
 Model::Model(ScheduledProgram source)
-    : program(std::move(source)), simulator(getTarget(*program.module)) {}
+    : program(std::move(source)), target(getTarget(*program.module)) {}
 
 Model::~Model() = default;
 
@@ -43,28 +43,60 @@ LogicalResult Model::load() {
               .moveInto(entry))
     return emitError(getLoc())
            << "cannot link the program: " << llvm::toString(std::move(error));
-  scratch.resize(npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));
   return success();
 }
 
-LogicalResult Model::finishRun(npu_status status, const Stopwatch &running) {
-  ++numRuns;
-  totalRunSeconds += running.getSeconds();
-  return program.check(status, simulator);
+FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
+  std::unique_lock lock(mutex);
+  if (idleDevices.empty())
+    idleDevices.push_back(std::make_unique<Device>(target));
+  std::unique_ptr<Device> device = std::move(idleDevices.back());
+  idleDevices.pop_back();
+  lock.unlock();
+
+  Stopwatch running;
+  npu_status status = start(*device);
+  double seconds = running.getSeconds();
+
+  lock.lock();
+  Simulator &simulator = idleDevices.emplace_back(std::move(device))->simulator;
+  if (failed(program.check(status, simulator)))
+    return failure();
+  if (!timeline)
+    timeline = &simulator.getTimeline();
+  return seconds;
+}
+
+LogicalResult Model::countRun(FailureOr<double> seconds) {
+  std::lock_guard lock(mutex);
+  if (succeeded(seconds))
+    runSeconds += (*seconds - runSeconds) / ++numRuns;
+  return seconds;
 }
 
 Report Model::getReport(double compileSeconds) const {
   Report report(getTimeline(), getLayers(), getLoc());
   report.compileSeconds = compileSeconds;
-  report.runSeconds = totalRunSeconds / std::max<int64_t>(numRuns, 1);
+  std::lock_guard lock(mutex);
+  report.runSeconds = runSeconds;
   return report;
 }
 
-LogicalResult Model::runDry() {
-  Stopwatch running;
-  return finishRun(
-      npu_run(simulator.getDriver(), program.table, nullptr, nullptr, nullptr),
-      running);
+FailureOr<double> Model::timeCommands() {
+  return runOnDevice([&](Device &device) {
+    return npu_run(device.simulator.getDriver(), program.table, nullptr,
+                   nullptr, nullptr);
+  });
+}
+
+LogicalResult Model::runDry() { return countRun(timeCommands()); }
+
+LogicalResult Model::ensureTimed() {
+  if (timeline)
+    return success();
+  FailureOr<double> seconds = timeCommands();
+  runSeconds = seconds.value_or(0);
+  return seconds;
 }
 
 LogicalResult Model::run(ArrayRef<const void *> arguments,
@@ -80,18 +112,22 @@ LogicalResult Model::run(ArrayRef<const void *> arguments,
            << "the model has " << signature.getNumResults()
            << " results, but got room for " << results.size();
 
-  Stopwatch running;
-  SmallVector<const void *> values = {simulator.getDriver(), scratch.data()};
-  llvm::append_range(values, arguments);
-  llvm::append_range(values, results);
-  int32_t status;
-  SmallVector<void *> pointers =
-      llvm::map_to_vector(values, [](const void *&value) -> void * {
-        return static_cast<void *>(&value);
-      });
-  pointers.push_back(&status);
-  entry(pointers.data());
-  return finishRun(npu_status(status), running);
+  return countRun(runOnDevice([&](Device &device) {
+    device.scratch.resize(
+        npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));
+    SmallVector<const void *> values = {device.simulator.getDriver(),
+                                        device.scratch.data()};
+    llvm::append_range(values, arguments);
+    llvm::append_range(values, results);
+    int32_t status;
+    SmallVector<void *> pointers =
+        llvm::map_to_vector(values, [](const void *&value) -> void * {
+          return static_cast<void *>(&value);
+        });
+    pointers.push_back(&status);
+    entry(pointers.data());
+    return npu_status(status);
+  }));
 }
 
 FailureOr<std::vector<Tensor>> Model::run(ArrayRef<Tensor> arguments) {

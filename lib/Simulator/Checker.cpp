@@ -29,7 +29,7 @@ static std::string describeBytes(int64_t begin, int64_t end) {
 
 Checker::Checker(const Target &target, const npu_job &job)
     : target(target), job(job),
-      histories(job.num_buffers + 1, History{{0, Stretch{}}}) {}
+      histories(job.num_buffers + 1, History{{0, Stretch{}}}, &pool) {}
 
 bool Checker::isReadOnly(int64_t memory) const {
   return memory == NPU_BUFFER_CONSTANTS ||
@@ -165,7 +165,7 @@ Checker::Result Checker::record(const Access &access, npu_queue queue,
   auto splitAt = [&](int64_t address, History::iterator from) {
     auto next = from;
     for (int step = 0;
-         step < 8 && next != history.end() && next->first < address; ++step)
+         step < 2 && next != history.end() && next->first < address; ++step)
       ++next;
     if (from->first > address ||
         (next != history.end() && next->first < address))

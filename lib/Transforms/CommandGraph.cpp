@@ -60,7 +60,7 @@ private:
 ConflictFinder::Segments::iterator
 ConflictFinder::cut(Segments &segments, int64_t address,
                     Segments::iterator near) {
-  constexpr int kMaxSteps = 8;
+  constexpr int kMaxSteps = 2;
   auto next = near;
   for (int step = 0;
        step < kMaxSteps && next != segments.end() && next->first < address;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "NpuRunMain.h"
+#include "OutputFiles.h"
 #include "Program.h"
 #include "Progress.h"
 
@@ -53,6 +54,31 @@ compile(Program &program, const std::vector<std::vector<int64_t>> &shapes,
   options.fuse = fuse;
   options.hostFallback = hostFallback;
   return program.compile(target, options, !timingOnly);
+}
+
+static std::pair<nb::bytes, std::string>
+prepareProgram(Program &program,
+               const std::vector<std::vector<int64_t>> &shapes,
+               const std::optional<Target> &target, const std::string &entry) {
+  PipelineOptions options;
+  options.inputShapes = llvm::map_to_vector(shapes, formatShape);
+  options.entry = entry;
+  auto [bytecode, keys] = [&] {
+    nb::gil_scoped_release release;
+    return program.prepare(target, options);
+  }();
+  return {nb::bytes(bytecode.data(), bytecode.size()), keys};
+}
+
+/// Takes the path and the contents of each.
+static void
+writeFiles(const std::vector<std::pair<nb::bytes, nb::bytes>> &contents) {
+  OutputFiles files;
+  for (const auto &[path, bytes] : contents)
+    files.add(toStringRef(path), [text = toStringRef(bytes)](
+                                     llvm::raw_ostream &os) { os << text; });
+  if (llvm::Error error = files.write())
+    throw Error(llvm::json::fixUTF8(llvm::toString(std::move(error))));
 }
 
 /// Arrays cross as bytes, since the buffer protocol has no bf16. Each result
@@ -146,6 +172,7 @@ NB_MODULE(_core, m) {
       .def("arguments", &Program::getArguments, WithoutGil())
       .def("take_resources", &Program::takeResources, WithoutGil())
       .def("save", &Program::save, WithoutGil())
+      .def("prepare", prepareProgram, "shapes"_a, "target"_a.none(), "entry"_a)
       .def("compile", compile, "shapes"_a, nb::kw_only(), "target"_a.none(),
            "entry"_a, "tile"_a, "layout"_a, "remarks"_a, "buffers"_a,
            "max_chain"_a, "fuse"_a, "host_fallback"_a, "timing_only"_a,
@@ -165,5 +192,6 @@ NB_MODULE(_core, m) {
         self.progress.reset();
       });
 
+  m.def("write_files", writeFiles);
   m.def("run_main", runMain);
 }

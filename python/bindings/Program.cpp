@@ -8,6 +8,7 @@
 
 #include "npu/Compiler/Npy.h"
 #include "npu/Compiler/Session.h"
+#include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -91,20 +92,33 @@ Executable::~Executable() {
 }
 
 std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
-  std::lock_guard lock(session->mutex);
-  std::vector<Tensor> tensors;
-  for (auto [bytes, type] :
-       llvm::zip(arguments, model->getSignature().getInputs())) {
-    MutableArrayRef<char> storage = tensors.emplace_back(type).getBytes();
-    if (bytes.size() != storage.size())
+  std::unique_lock lock(session->mutex);
+  session->require(succeeded(model->ensureTimed()));
+  FunctionType signature = model->getSignature();
+  std::vector<Tensor> inputs(signature.getInputs().begin(),
+                             signature.getInputs().end()),
+      results(signature.getResults().begin(), signature.getResults().end());
+  // A run uses the context only to say that it cannot be made.
+  if (model->computesValues() && arguments.size() == inputs.size())
+    lock.unlock();
+
+  SmallVector<const void *> sources;
+  for (auto [bytes, input] : llvm::zip(arguments, inputs)) {
+    if (bytes.size() != input.getBytes().size())
       throw std::invalid_argument("an argument has the wrong size");
-    llvm::copy(bytes, storage.begin());
+    llvm::copy(bytes, input.getBytes().begin());
+    sources.push_back(input.getBytes().data());
   }
-  FailureOr<std::vector<Tensor>> results = model->run(tensors);
-  session->require(succeeded(results));
-  for (Tensor &result : *results)
+  session->require(succeeded(model->run(
+      sources, llvm::map_to_vector(results, [](Tensor &result) -> void * {
+        return result.getBytes().data();
+      }))));
+
+  if (!lock)
+    lock.lock();
+  for (Tensor &result : results)
     result = extendForNpy(std::move(result));
-  return std::move(*results);
+  return results;
 }
 
 std::string Executable::getReport(double compileSeconds) {
@@ -188,18 +202,38 @@ void Program::save(const std::string &path) {
     throw Error(llvm::toString(std::move(error)));
 }
 
-std::unique_ptr<Executable>
-Program::compile(const std::optional<Target> &target,
-                 const PipelineOptions &options, bool computesValues) {
-  std::lock_guard lock(session->mutex);
+OwningOpRef<ModuleOp> Program::prepareCopy(const std::optional<Target> &target,
+                                           const PipelineOptions &options,
+                                           bool computesValues) {
   MLIRContext *context = module->getContext();
   OwningOpRef<ModuleOp> copy = module->clone();
   if (target)
     NPUDialect::TargetAttrHelper(context).setAttr(
         *copy, TargetAttr::get(context, *target));
-  session->require(succeeded(prepare(*copy, options, computesValues)));
-  std::unique_ptr<Model> model =
-      Model::compile(std::move(copy), options, computesValues);
+  session->require(succeeded(npu::prepare(*copy, options, computesValues)));
+  return copy;
+}
+
+std::pair<std::string, std::string>
+Program::prepare(const std::optional<Target> &target,
+                 const PipelineOptions &options) {
+  std::lock_guard lock(session->mutex);
+  OwningOpRef<ModuleOp> copy =
+      prepareCopy(target, options, /*computesValues=*/false);
+  std::string bytecode, keys;
+  llvm::raw_string_ostream bytecodeStream(bytecode), keyStream(keys);
+  session->require(succeeded(writeBytecodeToFile(*copy, bytecodeStream)));
+  llvm::json::OStream json(keyStream);
+  writeTarget(json, getTarget(*copy));
+  return {std::move(bytecode), keys};
+}
+
+std::unique_ptr<Executable>
+Program::compile(const std::optional<Target> &target,
+                 const PipelineOptions &options, bool computesValues) {
+  std::lock_guard lock(session->mutex);
+  std::unique_ptr<Model> model = Model::compile(
+      prepareCopy(target, options, computesValues), options, computesValues);
   session->require(bool(model));
   return std::make_unique<Executable>(session, std::move(model));
 }

@@ -68,11 +68,20 @@ public:
   /// Saves the module as the bytecode of this version of MLIR.
   void save(const std::string &path);
 
+  /// Takes the steps of a compilation that are the same for any target. Returns
+  /// their result as bytecode, and the target that it has as JSON.
+  std::pair<std::string, std::string>
+  prepare(const std::optional<Target> &target, const PipelineOptions &options);
+
   std::unique_ptr<Executable> compile(const std::optional<Target> &target,
                                       const PipelineOptions &options,
                                       bool computesValues);
 
 private:
+  mlir::OwningOpRef<mlir::ModuleOp>
+  prepareCopy(const std::optional<Target> &target,
+              const PipelineOptions &options, bool computesValues);
+
   std::shared_ptr<SharedSession> session;
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };

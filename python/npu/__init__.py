@@ -7,5 +7,7 @@ model.report["cycles"]
 
 from npu._core import Error
 from npu._model import CompileWarning, Model, compile
+from npu._rows import Sweep
+from npu._sweep import sweep
 
-__all__ = ["CompileWarning", "Error", "Model", "compile"]
+__all__ = ["CompileWarning", "Error", "Model", "Sweep", "compile", "sweep"]

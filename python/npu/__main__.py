@@ -5,14 +5,16 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import NoReturn
 
-from npu import _core, _frontends
+from npu import _core, _frontends, _sweep_command
 from npu._arguments import Shapes, check_shapes, default_shapes, parse_shapes
 
 _USAGE = """\
 usage: npu COMMAND
 
   run MODEL [FLAG...]      compile a .tflite, .onnx or MLIR file, and run it on the software NPU
+  sweep MODEL KEY=VALUES   time it on a grid of targets
   convert MODEL -o FILE    save a .tflite or .onnx file as MLIR, for npu-compile and npu-opt
 
 `npu COMMAND --help` lists the flags."""
@@ -32,8 +34,13 @@ def _convert(path: bytes, given: list[str]) -> tuple[bytes, Shapes] | None:
     return front_end.convert(shapes), shapes
 
 
-def _save_converted(flags: list[str]) -> None:
-    parser = argparse.ArgumentParser("npu convert", description="Saves a model as MLIR bytecode.")
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise _core.Error(f"{message}; see {self.prog} --help")
+
+
+def _save_converted(parser: argparse.ArgumentParser, flags: list[str]) -> None:
+    parser.description = "Saves a model as MLIR bytecode."
     parser.add_argument("model", help="a .tflite or .onnx file")
     parser.add_argument("-o", dest="output", required=True, metavar="model.mlirbc")
     parser.add_argument("--input-shape", action="append", default=[], metavar="1x224x224x3")
@@ -45,15 +52,16 @@ def _save_converted(flags: list[str]) -> None:
 
 
 def main() -> int:
+    # Python's own handlers would wait for the C++ code to return.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     match sys.argv[1:]:
         case ["run", *flags]:
-            # Python's own handlers would wait for the C++ code to return.
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
             return _core.run_main([b"npu run", *map(os.fsencode, flags)], _convert)
-        case ["convert", *flags]:
+        case ["sweep" | "convert" as command, *flags]:
+            action = _sweep_command.run if command == "sweep" else _save_converted
             try:
-                _save_converted(flags)
+                action(_Parser(f"npu {command}", allow_abbrev=False), flags)
             except _core.Error as error:
                 print(f"error: {error}", file=sys.stderr)
                 return 1

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, get_dtype, to_bytes
 from npu._core import Executable, Program, Progress
-from npu._options import TargetLike, check_count, format_tile, load_target
+from npu._options import TargetLike, check_schedule, load_target
 from npu._source import Source, open_source
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class _Variant:
 class Model:
     """A compiled model on a software NPU of its own. `npu.compile` makes one.
 
-    Any thread may call it, and calls take turns.
+    Threads may call it at once.
     """
 
     def __init__(self, source: Source, compiler: _Compiler, read_seconds: float) -> None:
@@ -146,14 +146,8 @@ def compile(
         Program.compile,
         target=load_target(target),
         entry=entry or "",
-        tile=format_tile(tile),
-        layout=layout,
-        remarks=bool(remarks),
-        buffers=check_count("buffers", buffers),
-        max_chain=check_count("max_chain", max_chain),
-        fuse=bool(fuse),
-        host_fallback=bool(host_fallback),
         timing_only=bool(timing_only),
+        **check_schedule(tile, layout, buffers, max_chain, fuse, host_fallback, remarks),
     )
     with Progress(0):
         source = open_source(model, entry or "", example_inputs)

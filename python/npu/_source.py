@@ -15,6 +15,8 @@ from npu._core import Error, Program
 class Source(Protocol):
     """Holds all of a model, so that its files may change or go."""
 
+    name: str
+
     @property
     def arguments(self) -> Sequence[Argument]: ...
 
@@ -23,6 +25,7 @@ class Source(Protocol):
 
 class MlirSource:
     def __init__(self, contents: bytes, name: str, entry: str) -> None:
+        self.name = name
         self._program = Program(contents, os.fsencode(name))
         self.arguments = [
             Argument(index, name, None if sizes is None else tuple(sizes))
@@ -36,11 +39,11 @@ class MlirSource:
 class ConvertedSource:
     def __init__(self, front_end: _frontends.FrontEnd, name: str) -> None:
         self._front_end = front_end
-        self._name = name
+        self.name = name
         self.arguments = front_end.arguments
 
     def load(self, shapes: Shapes) -> Program:
-        return Program(self._front_end.convert(shapes), os.fsencode(self._name))
+        return Program(self._front_end.convert(shapes), os.fsencode(self.name))
 
 
 def _is_mlir_text(text: str) -> bool:

@@ -82,4 +82,26 @@ TEST(ThreadsTest, TwoModelsOnTwoTargetsGiveWhatEachDoesAlone) {
   EXPECT_TRUE(products == compileAndRun(kProducts, "strict"));
 }
 
+TEST(ThreadsTest, RunsOfOneModelDoNotMeet) {
+  Session session("model", llvm::nulls());
+  PipelineOptions options;
+  OwningOpRef<ModuleOp> module = session.parse(copySource(kProducts, "model"));
+  ASSERT_TRUE(module && succeeded(prepare(*module, options)));
+  std::unique_ptr<Model> model = Model::compile(std::move(module), options);
+  ASSERT_TRUE(model && succeeded(model->ensureTimed()));
+
+  auto runOften = [&](int8_t value) {
+    std::vector<int8_t> a(90 * 90, value);
+    std::vector<int32_t> start(a.size(), value);
+    std::vector<int64_t> y(a.size());
+    int64_t c = 90 * value * value + value;
+    for (int run = 0; run < 20; ++run) {
+      EXPECT_TRUE(succeeded(model->run({a.data(), start.data()}, {y.data()})));
+      EXPECT_EQ(y, decltype(y)(y.size(), 90 * c * c * c * c + c));
+    }
+  };
+  auto other = std::async(std::launch::async, runOften, 2);
+  runOften(3);
+}
+
 } // namespace

@@ -10,6 +10,8 @@
 #include "npu/Compiler/ScheduledProgram.h"
 #include "npu/Compiler/Tensor.h"
 
+#include <mutex>
+
 namespace mlir {
 class ExecutionEngine;
 } // namespace mlir
@@ -33,18 +35,18 @@ public:
   llvm::ArrayRef<LayerInfoAttr> getLayers() const { return program.layers; }
 
   mlir::FailureOr<std::vector<Tensor>> run(llvm::ArrayRef<Tensor> arguments);
-  /// Runs on dense buffers that have the sizes of the signature's types.
+  /// Runs on dense buffers that have the sizes of the signature's types. Once
+  /// the model is timed, threads may do so at once, each on an NPU of its own.
   mlir::LogicalResult run(llvm::ArrayRef<const void *> arguments,
                           llvm::ArrayRef<void *> results);
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
   /// Does so unless it has run.
-  mlir::LogicalResult ensureTimed() {
-    return numRuns ? mlir::success() : runDry();
-  }
-  /// The record of the last run.
-  const Timeline &getTimeline() const { return simulator.getTimeline(); }
+  mlir::LogicalResult ensureTimed();
+  bool computesValues() const { return entry; }
+  /// The record of a run, which is the same for all.
+  const Timeline &getTimeline() const { return *timeline; }
   /// Its report, with the mean time of the runs. Only the caller knows when it
   /// began to compile.
   Report getReport(double compileSeconds) const;
@@ -52,17 +54,35 @@ public:
 private:
   explicit Model(ScheduledProgram program);
 
+  /// What a run has to itself.
+  struct Device {
+    explicit Device(const Target &target) : simulator(target) {}
+
+    Simulator simulator;
+    std::vector<char> scratch;
+  };
+
   mlir::LogicalResult load();
-  mlir::LogicalResult finishRun(npu_status status, const Stopwatch &running);
+  /// Calls `start` with a device that is idle, and returns how long it took.
+  mlir::FailureOr<double>
+  runOnDevice(llvm::function_ref<npu_status(Device &)> start);
+  mlir::LogicalResult countRun(mlir::FailureOr<double> seconds);
+  mlir::FailureOr<double> timeCommands();
 
   ScheduledProgram program;
+  Target target;
   std::unique_ptr<mlir::ExecutionEngine> engine;
   /// Takes a pointer to each argument of the program, and one to its status.
   void (*entry)(void **) = nullptr;
-  std::vector<char> scratch;
-  Simulator simulator;
+
+  /// Guards what follows.
+  mutable std::mutex mutex;
+  std::vector<std::unique_ptr<Device>> idleDevices;
+  /// That of the first device to finish a run.
+  const Timeline *timeline = nullptr;
   int64_t numRuns = 0;
-  double totalRunSeconds = 0;
+  /// The mean of the runs, or before any, the time that `ensureTimed` took.
+  double runSeconds = 0;
 };
 
 } // namespace npu

@@ -12,6 +12,7 @@
 #include "npu/Runtime/Driver.h"
 
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,7 +61,7 @@ private:
     /// The last command of each queue that has read since.
     Counts readers{};
   };
-  using History = std::map<int64_t, Stretch>;
+  using History = std::pmr::map<int64_t, Stretch>;
 
   template <typename CommandT>
   Result checkCommand(npu_queue queue, const CommandT &command);
@@ -79,8 +80,11 @@ private:
   std::array<std::vector<Command>, NPU_NUM_QUEUES> queues;
   /// What the control processor has waited for.
   Counts awaited{};
+  /// Keeps the stretches close together, since walking them is most of the
+  /// work.
+  std::pmr::unsynchronized_pool_resource pool;
   /// The history of SRAM, and then that of each DRAM buffer.
-  std::vector<History> histories;
+  std::pmr::vector<History> histories;
   std::vector<Access> accesses;
 };
 

@@ -98,8 +98,10 @@ static Plan planAlong(unsigned laneLoop, const Problem &problem,
     if (isExact(pairs))
       return pairs;
   }
+  // An input that has to be transposed is quicker to stage as words.
   if (kind != LaneKind::Filters && problem.hasFilter() && isExact(pairs) &&
-      getSizeBytes(problem.input.type) == 1)
+      getSizeBytes(problem.input.type) == 1 &&
+      problem.input.isContiguousAlong(laneLoop))
     return withUnsignedInput(
         getPlan(Format::Bytes, NPU_TYPE_I32, NPU_TYPE_I32));
   return getPlan(Format::I32, NPU_TYPE_I32, NPU_TYPE_I32);

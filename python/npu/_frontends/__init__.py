@@ -24,12 +24,12 @@ class FrontEnd(Protocol):
 
 
 @contextlib.contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
+def needs_extra(extra: str, user: str = "this model") -> Iterator[None]:
     try:
         yield
     except ImportError as error:
         raise Error(
-            f"this model needs the '{extra}' extra ({error}); install the package again with "
+            f"{user} needs the '{extra}' extra ({error}); install the package again with "
             f"it, as in: pip install '.[{extra}]'"
         ) from error
 
