@@ -101,6 +101,6 @@ MlirLogicalResult npuModelPrintTrace(NpuModel handle,
   if (failed(model.ensureTimed()))
     return mlirLogicalResultFailure();
   mlir::detail::CallbackOstream os(callback, userData);
-  writeTrace(model.getTimeline(), model.getLayers(), os);
+  writeTrace(model.getReport(/*compileSeconds=*/0), model.getTimeline(), os);
   return mlirLogicalResultSuccess();
 }

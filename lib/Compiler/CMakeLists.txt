@@ -1,4 +1,5 @@
 npu_add_mlir_library(CompilerCore
+  CriticalPath.cpp
   Deployment.cpp
   Dialects.cpp
   ElidedWeights.cpp
@@ -8,17 +9,23 @@ npu_add_mlir_library(CompilerCore
   Model.cpp
   Npy.cpp
   Offload.cpp
+  Page.cpp
   Pipeline.cpp
   Reference.cpp
   Report.cpp
   ScheduledProgram.cpp
   Session.cpp
+  SramUse.cpp
   Taps.cpp
   Tensor.cpp
   Trace.cpp
 
   LINK NpuConversion
 )
+
+add_subdirectory(Page)
+add_dependencies(NpuCompilerCore npu-page)
+target_include_directories(NpuCompilerCore PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 # The Python module takes the same objects with an MLIR of its own.
 add_library(NpuCompiler INTERFACE)

@@ -161,7 +161,11 @@ FailureOr<Deployment> npu::deploy(ScheduledProgram program,
       symbol.begin(), symbol.end(), [](char c) { return !llvm::isAlnum(c); },
       '_');
   Deployment deployment{
-      {}, {}, {}, Report(simulator.getTimeline(), program.layers, program.loc)};
+      {},
+      {},
+      {},
+      Report(simulator.getTimeline(), program.layers, program.loc),
+      simulator.getTimeline()};
   llvm::raw_string_ostream header(deployment.header);
   writeHeader(program, symbol, !options.embedsWeights, header);
   if (!options.embedsWeights)

@@ -16,13 +16,26 @@ using namespace mlir;
 using namespace npu;
 using llvm::formatv;
 
-StringRef LayerReport::getBound() const {
-  std::pair<int64_t, StringRef> parts[] = {{counters.matrixCycles, "matrix"},
-                                           {counters.vectorCycles, "vector"},
-                                           {counters.dmaCycles, "dma"},
-                                           {counters.issueCycles, "control"},
-                                           {counters.hostCycles, "host"}};
-  return llvm::max_element(parts, llvm::less_first())->second;
+Part Figures::getBusiest() const {
+  CyclesByPart busy{{counters.matrixCycles, counters.vectorCycles,
+                     counters.dmaCycles, counters.issueCycles,
+                     counters.hostCycles}};
+  return busy.findLargest().value_or(Part::Matrix);
+}
+
+Figures &Figures::operator+=(const Figures &other) {
+  for (int64_t Counters::*sum :
+       {&Counters::macs, &Counters::dramReadBytes, &Counters::dramWriteBytes,
+        &Counters::loadedElements, &Counters::descriptors, &Counters::chains,
+        &Counters::dmaCycles, &Counters::matrixCycles, &Counters::vectorCycles,
+        &Counters::issueCycles, &Counters::hostCycles})
+    counters.*sum += other.counters.*sum;
+  counters.idealMatrixCycles += other.counters.idealMatrixCycles;
+  counters.endCycle = std::max(counters.endCycle, other.counters.endCycle);
+  cycles += other.cycles;
+  critical += other.critical;
+  waitingFor += other.waitingFor;
+  return *this;
 }
 
 static int64_t getWork(const Counters &counters) {
@@ -30,47 +43,74 @@ static int64_t getWork(const Counters &counters) {
                    counters.dmaCycles, counters.hostCycles});
 }
 
+static std::vector<LayerReport> countLayers(const Timeline &timeline,
+                                            ArrayRef<LayerInfoAttr> infos,
+                                            Location loc) {
+  std::vector<LayerReport> layers;
+  auto add = [&](LayerInfoAttr info, const Counters &counters) {
+    layers.emplace_back().info = info;
+    layers.back().counters = counters;
+  };
+  std::vector<Counters> counters = timeline.countByLayer(infos.size());
+  for (auto [info, own] : llvm::zip(infos, counters))
+    add(info, own);
+  if (const Counters &rest = counters.back(); getWork(rest)) {
+    StringRef engine = rest.matrixCycles   ? "matrix"
+                       : rest.vectorCycles ? "vector"
+                                           : "dma";
+    add(LayerInfoAttr::get(loc.getContext(), "commands", loc, engine, "", "",
+                           PlanAttr(),
+                           infos.empty() ? 0 : infos.back().getGroup() + 1, 0),
+        rest);
+  }
+  return layers;
+}
+
+/// Divides the time from `now` to `end` among the layers of a group by their
+/// work.
+static void shareCycles(MutableArrayRef<LayerReport> group, int64_t now,
+                        int64_t end) {
+  int64_t work = 0;
+  for (const LayerReport &layer : group)
+    work += getWork(layer.counters);
+  for (LayerReport &layer : group) {
+    int64_t own = getWork(layer.counters);
+    layer.cycles =
+        own == work ? end - now : std::llround(double(end - now) * own / work);
+    now += layer.cycles;
+    work -= own;
+  }
+}
+
 Report::Report(const Timeline &timeline, ArrayRef<LayerInfoAttr> infos,
                Location loc)
-    : target(timeline.target), total{LayerInfoAttr(), timeline.count()},
+    : target(timeline.target), layers(countLayers(timeline, infos, loc)),
       sramPeakBytes(timeline.sramPeakBytes) {
-  total.cycles = total.counters.endCycle;
-  std::vector<Counters> counters = timeline.countByLayer(infos.size());
-  for (auto [info, own] : llvm::zip(infos, counters)) {
-    layers.push_back({info, own});
-    predictedCycles += info.getPredictedCycles();
-  }
-  if (getWork(counters.back())) {
-    StringRef engine = counters.back().matrixCycles   ? "matrix"
-                       : counters.back().vectorCycles ? "vector"
-                                                      : "dma";
-    layers.push_back(
-        {LayerInfoAttr::get(loc.getContext(), "commands", loc, engine, "", "",
-                            PlanAttr(),
-                            infos.empty() ? 0 : infos.back().getGroup() + 1, 0),
-         counters.back()});
+  std::vector<uint32_t> groupIndices;
+  for (auto [index, layer] : llvm::enumerate(layers)) {
+    if (!index || layer.info.getGroup() != layers[index - 1].info.getGroup())
+      groups.emplace_back().firstLayer = index;
+    ++groups.back().numLayers;
+    groupIndices.push_back(groups.size() - 1);
+    predictedCycles += layer.info.getPredictedCycles();
   }
 
-  // A group lasts from the end of the one before to its own end. Its layers
-  // share that time by their work.
-  int64_t now = 0;
-  for (MutableArrayRef<LayerReport> rest = layers; !rest.empty();) {
-    auto group = rest.take_while([&](const LayerReport &layer) {
-      return layer.info.getGroup() == rest.front().info.getGroup();
-    });
-    rest = rest.drop_front(group.size());
-    int64_t end = rest.empty() ? total.cycles : now, work = 0;
-    for (const LayerReport &layer : group) {
+  criticalPath = findCriticalPath(timeline, groupIndices);
+  for (const PathStep &step : criticalPath) {
+    layers[step.layer].critical += step.causes;
+    layers[step.layer].waitingFor[step.part] += step.causes[Cause::Waiting];
+  }
+
+  for (GroupReport &group : groups) {
+    auto members =
+        MutableArrayRef(layers).slice(group.firstLayer, group.numLayers);
+    int64_t end = group.startCycle = total.cycles;
+    for (const LayerReport &layer : members)
       end = std::max(end, layer.counters.endCycle);
-      work += getWork(layer.counters);
-    }
-    for (LayerReport &layer : group) {
-      int64_t own = getWork(layer.counters);
-      layer.cycles = own == work ? end - now
-                                 : std::llround(double(end - now) * own / work);
-      now += layer.cycles;
-      work -= own;
-    }
+    shareCycles(members, group.startCycle, end);
+    for (const LayerReport &layer : members)
+      group += layer;
+    total += group;
   }
 }
 
@@ -83,7 +123,13 @@ std::string npu::formatLocation(Location loc) {
              : "";
 }
 
-static void writeFigures(llvm::json::OStream &json, const LayerReport &part) {
+template <typename EnumT, size_t Size>
+static llvm::json::Value nameLargest(const CyclesBy<EnumT, Size> &cycles) {
+  std::optional<EnumT> largest = cycles.findLargest();
+  return largest ? llvm::json::Value(getName(*largest)) : nullptr;
+}
+
+static void writeFigures(llvm::json::OStream &json, const Figures &part) {
   const Counters &counters = part.counters;
   json.attribute("cycles", part.cycles);
   json.attribute("macs", counters.macs);
@@ -98,7 +144,14 @@ static void writeFigures(llvm::json::OStream &json, const LayerReport &part) {
   json.attribute("host_cycles", counters.hostCycles);
   json.attribute("mac_utilization", part.getUtilization());
   json.attribute("reuse_factor", part.getReuse());
-  json.attribute("bound", part.getBound());
+  json.attribute("ideal_matrix_cycles", counters.idealMatrixCycles);
+  json.attribute("busiest", getName(part.getBusiest()));
+  json.attribute("bound", nameLargest(part.critical));
+  json.attribute("waiting_for", nameLargest(part.waitingFor));
+  json.attributeObject("critical_cycles", [&] {
+    for (auto [cause, cycles] : llvm::enumerate(part.critical.cycles))
+      json.attribute(getName(Cause(cause)), cycles);
+  });
 }
 
 static void writeLayer(llvm::json::OStream &json, const LayerReport &layer) {
@@ -126,6 +179,15 @@ static void writeLayer(llvm::json::OStream &json, const LayerReport &layer) {
   writeFigures(json, layer);
 }
 
+static void writeGroup(llvm::json::OStream &json, const GroupReport &group,
+                       int64_t number) {
+  json.attribute("group", number);
+  json.attribute("first_layer", group.firstLayer);
+  json.attribute("num_layers", group.numLayers);
+  json.attribute("start_cycle", group.startCycle);
+  writeFigures(json, group);
+}
+
 void Report::writeJson(raw_ostream &os) const {
   llvm::json::OStream json(os, /*IndentSize=*/2);
   json.object([&] {
@@ -140,6 +202,12 @@ void Report::writeJson(raw_ostream &os) const {
     json.attributeArray("layers", [&] {
       for (const LayerReport &layer : layers)
         json.object([&] { writeLayer(json, layer); });
+    });
+    json.attributeArray("groups", [&] {
+      for (const GroupReport &group : groups)
+        json.object([&] {
+          writeGroup(json, group, layers[group.firstLayer].info.getGroup());
+        });
     });
   });
   os << '\n';
@@ -175,12 +243,13 @@ static std::vector<std::string> getCells(const LayerReport &layer) {
         buffers.push_back(std::to_string(staging.slots));
   }
   const Counters &counters = layer.counters;
+  std::optional<Cause> bound = layer.critical.findLargest();
   return {sanitize(abbreviate(info.getName())),
           sanitize(info.getEngine()),
           sanitize(info.getLayout()),
           llvm::join(tiles, ","),
           llvm::join(buffers, ","),
-          layer.getBound().str(),
+          bound ? getName(*bound).str() : "",
           std::to_string(info.getGroup()),
           formatv("{0:N}", layer.cycles),
           formatv("{0:N}", counters.dramReadBytes + counters.dramWriteBytes),

@@ -65,6 +65,12 @@ Counters Timeline::count() const {
   return counters;
 }
 
+Counters Timeline::countEvent(size_t index) const {
+  Counters counters;
+  addEvent(*this, index, counters);
+  return counters;
+}
+
 std::vector<Counters> Timeline::countByLayer(uint32_t numLayers) const {
   std::vector<Counters> counters(numLayers + 1);
   for (size_t i = 0; i < events.size(); ++i)

@@ -159,7 +159,9 @@ NB_MODULE(_core, m) {
       .def_ro("result_types", &Executable::resultTypes)
       .def_ro("messages", &Executable::messages)
       .def("run", run)
-      .def("report", &Executable::getReport, WithoutGil());
+      .def("report", &Executable::getReport, WithoutGil())
+      .def("page", &Executable::getPage, WithoutGil())
+      .def("trace", &Executable::getTrace, WithoutGil());
 
   nb::class_<Program>(m, "Program")
       .def("__init__",

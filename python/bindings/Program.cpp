@@ -17,6 +17,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 
 #include <mutex>
 
@@ -26,7 +27,7 @@ using namespace npu::python;
 
 class npu::python::SharedSession {
 public:
-  explicit SharedSession(StringRef name) : session(name, os) {
+  explicit SharedSession(StringRef name) : name(name), session(name, os) {
     // This handler sees a diagnostic before the session's prints it.
     session.getContext()->getDiagEngine().registerHandler(
         [this](Diagnostic &diagnostic) {
@@ -52,6 +53,7 @@ public:
     return std::exchange(messages, {});
   }
 
+  const std::string name;
   std::mutex mutex;
 
 private:
@@ -121,13 +123,37 @@ std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
   return results;
 }
 
-std::string Executable::getReport(double compileSeconds) {
+std::string
+Executable::print(double compileSeconds,
+                  function_ref<void(const Report &, raw_ostream &)> write) {
   std::lock_guard lock(session->mutex);
   session->require(succeeded(model->ensureTimed()));
-  std::string json;
-  llvm::raw_string_ostream os(json);
-  model->getReport(compileSeconds).writeJson(os);
-  return json;
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  write(model->getReport(compileSeconds), os);
+  return text;
+}
+
+std::string Executable::getReport(double compileSeconds) {
+  return print(compileSeconds, [](const Report &report, raw_ostream &os) {
+    report.writeJson(os);
+  });
+}
+
+std::string Executable::getPage(double compileSeconds) {
+  if (llvm::Error error = checkPageSupport())
+    throw Error(llvm::toString(std::move(error)));
+  return print(compileSeconds, [&](const Report &report, raw_ostream &os) {
+    writePage(report, model->getTimeline(),
+              llvm::sys::path::filename(session->name), os);
+  });
+}
+
+std::string Executable::getTrace() {
+  return print(/*compileSeconds=*/0,
+               [&](const Report &report, raw_ostream &os) {
+                 writeTrace(report, model->getTimeline(), os);
+               });
 }
 
 Program::Program(StringRef source, StringRef name)

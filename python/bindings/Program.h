@@ -37,6 +37,9 @@ public:
   std::vector<Tensor> run(llvm::ArrayRef<llvm::ArrayRef<char>> arguments);
   /// Returns the report as JSON.
   std::string getReport(double compileSeconds);
+  /// Returns the report as HTML.
+  std::string getPage(double compileSeconds);
+  std::string getTrace();
 
   std::vector<ArrayType> argumentTypes;
   std::vector<ArrayType> resultTypes;
@@ -44,6 +47,10 @@ public:
   std::vector<std::string> messages;
 
 private:
+  std::string
+  print(double compileSeconds,
+        llvm::function_ref<void(const Report &, llvm::raw_ostream &)> write);
+
   std::shared_ptr<SharedSession> session;
   std::unique_ptr<Model> model;
 };

@@ -1,19 +1,21 @@
 """`npu.compile`, and the model that it returns."""
 
 import functools
+import html
 import json
 import os
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, get_dtype, to_bytes
-from npu._core import Executable, Program, Progress
+from npu._core import Error, Executable, Program, Progress
 from npu._options import TargetLike, check_schedule, load_target
 from npu._source import Source, open_source
 
@@ -70,11 +72,37 @@ class Model:
     @property
     def report(self) -> dict[str, Any]:
         """What a run costs, as `npu-run --report` writes it, for the shapes last used."""
-        variant = self._latest or self._select(
-            default_shapes(self._arguments, "call the model first, or give input_shapes")
-        )
+        variant = self._select_latest()
         report: dict[str, Any] = json.loads(variant.executable.report(variant.compile_seconds))
         return report
+
+    def save_page(self, path: str | os.PathLike[str]) -> None:
+        """Saves the report as one HTML page, as `npu-run --report=FILE.html` does."""
+        Path(path).write_text(self._render_page(), encoding="utf-8")
+
+    def save_trace(self, path: str | os.PathLike[str]) -> None:
+        """Saves a trace for Perfetto, as `npu-run --trace` does."""
+        Path(path).write_text(self._select_latest().executable.trace(), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        """Shows the page in a notebook, in a frame that cannot reach the notebook."""
+        try:
+            page = self._render_page()
+        except Error as error:
+            return f"<pre>npu.Model: {html.escape(str(error))}</pre>"
+        return (
+            '<iframe sandbox="allow-scripts" title="NPU report"'
+            f' style="width: 100%; height: 900px; border: 0" srcdoc="{html.escape(page)}"></iframe>'
+        )
+
+    def _render_page(self) -> str:
+        variant = self._select_latest()
+        return variant.executable.page(variant.compile_seconds)
+
+    def _select_latest(self) -> _Variant:
+        return self._latest or self._select(
+            default_shapes(self._arguments, "call the model first, or give input_shapes")
+        )
 
     def _select(self, shapes: Shapes) -> _Variant:
         messages = []

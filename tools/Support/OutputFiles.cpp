@@ -13,6 +13,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
 using namespace llvm;
@@ -26,6 +27,24 @@ static std::string getFileName(size_t index, StringRef layer) {
       name.begin(), name.end(),
       [](char c) { return !isAlnum(c) && c != '.' && c != '-'; }, '_');
   return formatv("{0,0+4}_{1}.npy", index, name);
+}
+
+static bool isPage(StringRef path) {
+  return path.ends_with_insensitive(".html") ||
+         path.ends_with_insensitive(".htm");
+}
+
+Error OutputFiles::checkReport(StringRef path) {
+  return isPage(path) ? checkPageSupport() : Error::success();
+}
+
+void OutputFiles::addReport(StringRef path, const Report &report,
+                            const Timeline &timeline, StringRef modelPath) {
+  if (!isPage(path))
+    return add(path, [&](raw_ostream &os) { report.writeJson(os); });
+  add(path, [&, title = sys::path::filename(modelPath).str()](raw_ostream &os) {
+    writePage(report, timeline, title, os);
+  });
 }
 
 void OutputFiles::addLayers(StringRef folder, ArrayRef<LayerValue> layers) {

@@ -22,6 +22,11 @@ public:
   }
   /// Adds an array for each of `layers`, and an index of them, in `folder`.
   void addLayers(llvm::StringRef folder, llvm::ArrayRef<LayerValue> layers);
+  /// Adds a report: a page about `modelPath` for a `.html` file, and else JSON.
+  void addReport(llvm::StringRef path, const Report &report,
+                 const Timeline &timeline, llvm::StringRef modelPath);
+  /// Says why there can be no report at `path`, before any work is done.
+  static llvm::Error checkReport(llvm::StringRef path);
 
   bool usesStandardOutput() const {
     return llvm::is_contained(llvm::make_first_range(files), "-");

@@ -27,8 +27,9 @@ struct Flags : CompileFlags {
   cl::opt<std::string> weights{
       "weights", cl::desc("Save the weights here, and not in the object"),
       cl::value_desc("model.bin"), cl::cat(own)};
-  cl::opt<std::string> report{"report", cl::desc("Where to save the report"),
-                              cl::value_desc("file.json"), cl::cat(own)};
+  cl::opt<std::string> report{
+      "report", cl::desc("Where to save the report, as JSON or as a page"),
+      cl::value_desc("file.json|file.html"), cl::cat(own)};
   cl::opt<std::string> name{
       "name",
       cl::desc("@main becomes npu_NAME_main; by default, the object's name"),
@@ -67,6 +68,8 @@ static FailureOr<Deployment> compile(const Flags &flags, Session &session) {
 }
 
 static LogicalResult run(const Flags &flags) {
+  if (llvm::Error error = OutputFiles::checkReport(flags.report))
+    return fail(llvm::toString(std::move(error)));
   Stopwatch compiling;
   Session session(flags.getModelPath(), llvm::errs());
   FailureOr<Deployment> deployment = compile(flags, session);
@@ -83,8 +86,8 @@ static LogicalResult run(const Flags &flags) {
   add(flags.header, deployment->header);
   add(flags.weights, {deployment->weights.data(), deployment->weights.size()});
   if (!flags.report.empty())
-    files.add(flags.report,
-              [&](raw_ostream &os) { deployment->report.writeJson(os); });
+    files.addReport(flags.report, deployment->report, deployment->timeline,
+                    flags.getModelPath());
   llvm::Error error = files.write();
   return error ? fail(llvm::toString(std::move(error))) : success();
 }

@@ -36,8 +36,9 @@ struct Flags : CompileFlags {
   cl::opt<std::string> dumpLayers{
       "dump-layers", cl::desc("Where to save the result of every layer"),
       cl::value_desc("folder"), cl::cat(run)};
-  cl::list<std::string> reports{"report", cl::desc("Where to save the report"),
-                                cl::value_desc("file.json"), cl::cat(run)};
+  cl::list<std::string> reports{
+      "report", cl::desc("Where to save the report, as JSON or as a page"),
+      cl::value_desc("file.json|file.html"), cl::cat(run)};
   cl::opt<std::string> trace{"trace",
                              cl::desc("Where to save a trace for Perfetto"),
                              cl::value_desc("file.json"), cl::cat(run)};
@@ -59,9 +60,8 @@ static LogicalResult checkFlags(const Flags &flags) {
     return fail("--timing-only computes no values for --check, --output or "
                 "--dump-layers; drop one of them");
   for (StringRef path : flags.reports)
-    if (path.ends_with_insensitive(".html"))
-      return fail("cannot write '" + path +
-                  "': reports are JSON; name a .json file");
+    if (llvm::Error error = OutputFiles::checkReport(path))
+      return fail(llvm::toString(std::move(error)));
   return success();
 }
 
@@ -88,10 +88,10 @@ static void addResults(OutputFiles &files, const Flags &flags,
     files.add(path,
               [&result = result](raw_ostream &os) { writeNpy(result, os); });
   for (const std::string &path : flags.reports)
-    files.add(path, [&](raw_ostream &os) { report.writeJson(os); });
+    files.addReport(path, report, model.getTimeline(), flags.getModelPath());
   if (!flags.trace.empty())
     files.add(flags.trace, [&](raw_ostream &os) {
-      writeTrace(model.getTimeline(), model.getLayers(), os);
+      writeTrace(report, model.getTimeline(), os);
     });
 }
 

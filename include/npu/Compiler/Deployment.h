@@ -34,6 +34,7 @@ struct Deployment {
   std::vector<char> weights;
   /// Of a run that has checked and timed every command.
   Report report;
+  Timeline timeline;
 };
 
 /// Equal inputs give equal bytes. If it fails, it has emitted an error.

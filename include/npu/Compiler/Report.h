@@ -7,9 +7,10 @@
 #ifndef NPU_COMPILER_REPORT_H
 #define NPU_COMPILER_REPORT_H
 
+#include "npu/Compiler/CriticalPath.h"
 #include "npu/Dialect/NPU.h"
-#include "npu/Simulator/Timeline.h"
 
+#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <chrono>
@@ -28,7 +29,8 @@ private:
   Clock::time_point start = Clock::now();
 };
 
-struct LayerReport {
+/// What a layer, a group or the whole run costs.
+struct Figures {
   /// The fraction of the matrix engine's multipliers that are busy.
   double getUtilization() const {
     return counters.idealMatrixCycles /
@@ -41,12 +43,29 @@ struct LayerReport {
                : 0;
   }
   /// The part of the machine that is busy longest.
-  llvm::StringRef getBound() const;
+  Part getBusiest() const;
 
-  LayerInfoAttr info;
+  Figures &operator+=(const Figures &other);
+
   Counters counters;
   /// Its share of the run: layers overlap, but their shares add up.
   int64_t cycles = 0;
+  /// Its steps on the critical path. The largest cause is what bounds it.
+  CyclesByCause critical;
+  /// The cycles of `Cause::Waiting`, by the part that is waited for.
+  CyclesByPart waitingFor;
+};
+
+struct LayerReport : Figures {
+  LayerInfoAttr info;
+};
+
+/// Consecutive layers that run step by step together.
+struct GroupReport : Figures {
+  uint32_t firstLayer = 0;
+  uint32_t numLayers = 0;
+  /// It lasts from the end of the group before to its own end.
+  int64_t startCycle = 0;
 };
 
 struct Report {
@@ -54,12 +73,19 @@ struct Report {
   Report(const Timeline &timeline, llvm::ArrayRef<LayerInfoAttr> layers,
          mlir::Location loc);
 
+  /// Returns the place in `layers` of the layer that a command's header names.
+  uint32_t getLayerIndex(uint32_t layer) const {
+    return std::min<uint32_t>(layer, layers.size() - 1);
+  }
+
   void writeJson(llvm::raw_ostream &os) const;
   void writeTable(llvm::raw_ostream &os) const;
 
   Target target;
-  LayerReport total;
+  Figures total;
   std::vector<LayerReport> layers;
+  std::vector<GroupReport> groups;
+  std::vector<PathStep> criticalPath;
   int64_t predictedCycles = 0;
   int64_t sramPeakBytes;
   double compileSeconds = 0;
@@ -69,9 +95,17 @@ struct Report {
 /// Returns `file:line:column`, or nothing if `loc` is in no file.
 std::string formatLocation(mlir::Location loc);
 
-/// Writes the Chrome trace that docs/machine.md describes.
-void writeTrace(const Timeline &timeline, llvm::ArrayRef<LayerInfoAttr> layers,
+/// Writes the Chrome trace that docs/machine.md describes. `report` is that of
+/// `timeline`.
+void writeTrace(const Report &report, const Timeline &timeline,
                 llvm::raw_ostream &os);
+
+/// Says why this build cannot write pages, if it cannot.
+llvm::Error checkPageSupport();
+
+/// Writes the HTML page that docs/report.md describes, in a build that can.
+void writePage(const Report &report, const Timeline &timeline,
+               llvm::StringRef title, llvm::raw_ostream &os);
 
 } // namespace npu
 

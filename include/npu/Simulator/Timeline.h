@@ -21,6 +21,8 @@ struct Event {
   /// The first four are the queues.
   enum class Kind : uint8_t { Load, Store, Matrix, Vector, Issue, Wait, Host };
 
+  bool isTransfer() const { return kind == Kind::Load || kind == Kind::Store; }
+
   Kind kind;
   npu_header header;
   Span span;
@@ -52,6 +54,8 @@ struct Counters {
 /// The record of a run.
 struct Timeline {
   Counters count() const;
+  /// Returns what one of `events` adds to the sums.
+  Counters countEvent(size_t index) const;
   /// Sums for each layer number below `numLayers`, and last for all others.
   std::vector<Counters> countByLayer(uint32_t numLayers) const;
 
