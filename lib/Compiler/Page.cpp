@@ -13,6 +13,7 @@
 #include "SramUse.h"
 
 #include "npu/Machine/Arithmetic.h"
+#include "npu/Machine/Timing.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -31,21 +32,19 @@ static constexpr int64_t kSramColumns = 1024, kSramRows = 128;
 static constexpr size_t kMaxSramTiles = kSramColumns * kSramRows;
 
 namespace {
-/// One or more commands on a track of the timeline.
+/// One or more commands, or steps of the critical path, on a track.
 struct Bar {
   Span span;
   uint32_t layer;
-  /// The `Cause` of a step of the critical path, or else the `Event::Kind`.
-  int kind;
-  /// The bytes of a transfer, or the ideal cycles of a compute command.
-  int64_t amount;
-  int64_t busyCycles = span.end - span.start;
+  /// What adds up when bars are joined.
+  SmallVector<int64_t, kNumCauses> sums;
+  /// What is taken from the longest instead, as the layer is.
+  SmallVector<int64_t, 3> traits = {};
   int64_t count = 1;
 };
 } // namespace
 
-/// Joins neighbours until the bars are few enough. A joined bar has the layer
-/// and the kind of its longest part.
+/// Joins neighbours until the bars are few enough.
 static std::vector<Bar> coarsen(std::vector<Bar> bars) {
   if (bars.size() <= kMaxBarsPerTrack)
     return bars;
@@ -54,20 +53,21 @@ static std::vector<Bar> coarsen(std::vector<Bar> bars) {
   std::vector<Bar> joined;
   int64_t longest = 0;
   for (const Bar &bar : bars) {
+    int64_t cycles = bar.span.end - bar.span.start;
     if (joined.empty() || bar.span.end - joined.back().span.start > maxCycles) {
       joined.push_back(bar);
-      longest = bar.busyCycles;
+      longest = cycles;
       continue;
     }
     Bar &last = joined.back();
     last.span.end = bar.span.end;
-    last.amount += bar.amount;
-    last.busyCycles += bar.busyCycles;
     ++last.count;
-    if (bar.busyCycles > longest) {
-      longest = bar.busyCycles;
+    for (auto [sum, more] : llvm::zip_equal(last.sums, bar.sums))
+      sum += more;
+    if (cycles > longest) {
+      longest = cycles;
       last.layer = bar.layer;
-      last.kind = bar.kind;
+      last.traits = bar.traits;
     }
   }
   return joined;
@@ -116,12 +116,40 @@ static void writeTrack(llvm::json::OStream &json, StringRef name,
   json.attributeArray(name, [&] {
     int64_t now = 0;
     for (const Bar &bar : coarsen(std::move(bars))) {
-      int64_t cycles = bar.span.end - bar.span.start;
-      writeRow(json, {bar.span.start - now, cycles, cycles - bar.busyCycles,
-                      bar.layer, bar.kind, bar.amount, bar.count});
+      writeRow(json, {bar.span.start - now, bar.span.end - bar.span.start,
+                      bar.layer, bar.count});
+      writeRow(json, bar.sums);
+      writeRow(json, bar.traits);
       now = bar.span.end;
     }
   });
+}
+
+/// Its sums are its cycles, and its bytes or ideal cycles. Its traits are its
+/// kind, and the `inner` and the `reduction` or `ops` that the trace has.
+static Bar makeBar(const Report &report, const Timeline &timeline,
+                   size_t index) {
+  const Event &event = timeline.events[index];
+  int64_t amount = 0, inner = 0, depth = 0;
+  if (event.kind == Event::Kind::Matrix) {
+    MatrixWork work = getWork(timeline.matrixCommands[event.command]);
+    inner = work.shape.inner;
+    depth = work.reduction;
+  } else if (event.kind == Event::Kind::Vector) {
+    VectorWork work = getWork(timeline.vectorCommands[event.command]);
+    inner = work.shape.inner;
+    depth = work.ops;
+  }
+  if (inner) {
+    amount = std::llround(getIdealCycles(timeline, event));
+  } else {
+    Counters counters = timeline.countEvent(index);
+    amount = counters.dramReadBytes + counters.dramWriteBytes;
+  }
+  return {event.span,
+          report.getLayerIndex(event.header.layer),
+          {event.span.end - event.span.start, amount},
+          {int(event.kind), inner, depth}};
 }
 
 static void writeTracks(llvm::json::OStream &json, const Report &report,
@@ -129,23 +157,17 @@ static void writeTracks(llvm::json::OStream &json, const Report &report,
   std::vector<Bar> path;
   path.reserve(report.criticalPath.size());
   for (const PathStep &step : report.criticalPath)
-    path.push_back({step.span, step.layer, int(*step.causes.findLargest()), 0});
+    path.push_back({step.span, step.layer,
+                    llvm::to_vector<kNumCauses>(step.causes.cycles)});
   writeTrack(json, "path", std::move(path));
 
   constexpr StringRef kNames[] = {"load", "store", "matrix", "vector",
                                   "control"};
   std::array<std::vector<Bar>, std::size(kNames)> tracks;
-  for (auto [index, event] : llvm::enumerate(timeline.events)) {
-    if (event.kind == Event::Kind::Wait || event.span.start == event.span.end)
-      continue;
-    Counters counters = timeline.countEvent(index);
-    int64_t amount = counters.matrixCycles || counters.vectorCycles
-                         ? std::llround(getIdealCycles(timeline, event))
-                         : counters.dramReadBytes + counters.dramWriteBytes;
-    tracks[std::min<int>(int(event.kind), NPU_NUM_QUEUES)].push_back(
-        {event.span, report.getLayerIndex(event.header.layer), int(event.kind),
-         amount});
-  }
+  for (auto [index, event] : llvm::enumerate(timeline.events))
+    if (event.kind != Event::Kind::Wait && event.span.start < event.span.end)
+      tracks[std::min<int>(int(event.kind), NPU_NUM_QUEUES)].push_back(
+          makeBar(report, timeline, index));
   for (auto [name, bars] : llvm::zip_equal(kNames, tracks))
     writeTrack(json, name, std::move(bars));
 }

@@ -2,7 +2,7 @@
 # empty, and asking for a page is an error that says so.
 
 find_file(NPU_D3 d3.min.js PATHS /usr/share/nodejs /usr/local/lib/node_modules
-  PATH_SUFFIXES d3/dist NO_CMAKE_FIND_ROOT_PATH DOC "D3 5 or later, as one script")
+  PATH_SUFFIXES d3/dist NO_CMAKE_FIND_ROOT_PATH DOC "D3 5, as one script")
 if(NPU_D3)
   cmake_path(GET NPU_D3 PARENT_PATH d3_folder)
   find_file(NPU_D3_LICENSE NAMES LICENSE copyright PATHS "${d3_folder}/.." /usr/share/doc/node-d3

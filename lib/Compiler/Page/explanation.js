@@ -1,23 +1,34 @@
 // Says in words where the time of the chosen layer or group goes.
 
 function describePath(row, total) {
-  if (!row.pathCycles) return "It is hidden: none of its work is on the critical path.";
+  if (!row.pathCycles) return "is hidden: none of its work is on the critical path.";
   const causes = getCauses(row)
     .sort((a, b) => b.cycles - a.cycles)
     .filter(({ cycles }) => cycles >= row.pathCycles / 200)
     .map(({ cause, label, cycles }) => {
-      const what = cause === "waiting" ? `waiting (most for the ${PARTS[row.waiting_for]})` : label;
+      const what = cause === "waiting" ? `waiting (mostly for the ${PARTS[row.waiting_for]})` : label;
       return `${formatShare(cycles, row.pathCycles)} ${what}`;
     });
   return (
-    `It holds up the run for ${formatCount(row.pathCycles)} cycles ` +
+    `holds up the run for ${formatCount(row.pathCycles)} cycles ` +
     `(${formatShare(row.pathCycles, total.cycles)} of it): ${causes.join(", ")}.`
   );
 }
 
-function describeParts(row) {
+/** Returns the longest of a layer's commands on a track. */
+function findLongest(bars, layer) {
+  return bars.filter((bar) => bar.layer === layer).sort((a, b) => b.busy - a.busy)[0];
+}
+
+function describeParts(row, { tracks, target }) {
+  // The commands of several layers have no one shape.
+  const [matrix, vector] = [tracks.matrix, tracks.vector]
+    .map((bars) => row.members?.length === 1 && findLongest(bars, row.members[0]))
+    .map((bar) => bar && describeShape(bar, target));
+  const fullness = `${formatShare(row.ideal_matrix_cycles, row.matrix_cycles)} full`;
   const remarks = {
-    matrix: `${formatShare(row.ideal_matrix_cycles, row.matrix_cycles)} full`,
+    matrix: matrix ? `${fullness}: ${matrix}` : fullness,
+    vector,
     dma:
       `${formatBytes(row.bytes)} at ` +
       `${formatShare(row.idealDramCycles, row.dma_cycles + row.host_cycles)} of the bandwidth`,
@@ -42,7 +53,7 @@ function describePlan(row) {
     row.host_reason && `On the host: ${row.host_reason}`,
     row.layout && `Layout ${row.layout}`,
     tiles.length && `Tiles ${tiles.join(", ")}`,
-    slots.length && `Slots ${slots.join(", ")}`,
+    slots.length && `Slots of its buffers ${slots.join(", ")}`,
     row.parent.members.length > 1 && `One of ${row.parent.members.length} layers in group ${row.group}`,
     row.location,
   ]
@@ -50,19 +61,14 @@ function describePlan(row) {
     .join(". ");
 }
 
-function explain(row, { total }) {
+/** Explains `row`, or without one the whole run. */
+function explain(row, run) {
+  const { total } = run;
   const box = d3.select("#explanation").text("");
-  if (!row) {
-    box.text(
-      total.cycles
-        ? "Choose a row, a point or a command to see where its time goes."
-        : "This run has no commands, and takes no time.",
-    );
-    return;
-  }
   const first = box.append("p");
-  first.append("strong").text(row.name);
-  first.append("span").text(` ${describePath(row, total)}`);
-  box.append("p").text(describeParts(row));
-  box.append("p").attr("class", "quiet").text(describePlan(row));
+  first.append("strong").text(row?.name ?? "The run");
+  first.append("span").text(row ? ` ${describePath(row, total)}` : ` takes ${formatCount(total.cycles)} cycles.`);
+  box.append("p").text(describeParts(row ?? total, run));
+  const hint = "Choose a row, a point or a command to see where its time goes.";
+  box.append("p").attr("class", "quiet").text(row ? describePlan(row) : hint);
 }

@@ -20,8 +20,12 @@ function createRoofline({ target, total, layers }, choose) {
   function drawAxes(x, y) {
     const addAxis = (axis, shift, gridLength) =>
       svg.append("g").attr("transform", `translate(${shift})`).call(axis.tickSize(-gridLength));
-    const powersOfTen = (scale) => scale.ticks().filter((tick) => /^1e/.test(tick.toExponential()));
-    const format = (axis) => axis.tickValues(powersOfTen(axis.scale())).tickFormat(formatRate);
+    const getTicks = (scale) => {
+      const [least, most] = scale.domain();
+      const pattern = most / least > 300 ? /^1e/ : /^[125]e/;
+      return scale.ticks(20).filter((tick) => pattern.test(tick.toExponential(0)));
+    };
+    const format = (axis) => axis.tickValues(getTicks(axis.scale())).tickFormat(formatRate);
     addAxis(format(d3.axisBottom(x)), [0, frame.bottom], frame.bottom - frame.top);
     addAxis(format(d3.axisLeft(y)), [frame.left, 0], frame.right - frame.left);
     addText("MACs a byte of DRAM traffic", (frame.left + frame.right) / 2, frame.bottom + 31, "middle");
@@ -34,8 +38,10 @@ function createRoofline({ target, total, layers }, choose) {
       const corners = [[foot, foot * bandwidth], [peak / bandwidth, peak], [x.domain()[1], peak]];
       const line = d3.line()(corners.map(([intensity, rate]) => [x(intensity), y(rate)]));
       svg.append("path").attr("class", "roof").attr("d", line);
-      addText(formatRate(peak), x(peak / bandwidth) - 5, y(peak) - 2, "end");
+      addText(`peak ${d3.format(",.5~r")(peak)}`, x(peak / bandwidth) - 8, y(peak) - 3, "end");
     }
+    const slope = `The slope is DRAM's ${formatCount(bandwidth)} bytes a cycle.`;
+    addText(slope, frame.right - 6, frame.bottom - 22, "end");
   }
 
   function drawPoints(points, x, y) {
@@ -66,7 +72,7 @@ function createRoofline({ target, total, layers }, choose) {
     const star = d3.symbol().type(d3.symbolStar).size(60);
     const addStar = (place) => svg.append("path").attr("d", star).attr("transform", `translate(${place})`);
     addStar(at).attr("pointer-events", "none");
-    addStar([frame.right - 72, frame.bottom - 12]);
+    addStar([frame.right - 70, frame.bottom - 12]);
     addText("whole run", frame.right - 62, frame.bottom - 8, "start");
   }
 

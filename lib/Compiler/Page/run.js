@@ -8,14 +8,24 @@ function readRows(numbers, width, read) {
   return d3.range(0, numbers.length, width).map((at) => read(numbers.slice(at, at + width)));
 }
 
-function readBars(numbers, kinds, layers) {
+/** `readRest` takes the `numRest` sums and traits of a bar. */
+function readBars(numbers, layers, numRest, readRest) {
   let end = 0;
-  return readRows(numbers, 7, ([gap, cycles, idle, layer, kind, amount, count]) => {
+  return readRows(numbers, 4 + numRest, ([gap, cycles, layer, count, ...rest]) => {
     const start = end + gap;
     end = start + cycles;
-    const busy = cycles - idle;
-    return { start, end, busy, layer: layers[layer], kind: kinds[kind], amount, count };
+    return { start, end, layer: layers[layer], count, ...readRest(rest) };
   });
+}
+
+function readTracks({ path, ...engines }, layers, numCauses) {
+  const tracks = { path: readBars(path, layers, numCauses, (causes) => ({ causes })) };
+  const readCommand = ([busy, amount, kind, inner, depth]) => {
+    return { busy, amount, kind: EVENT_KINDS[kind], inner, depth };
+  };
+  for (const [name, numbers] of Object.entries(engines))
+    tracks[name] = readBars(numbers, layers, 5, readCommand);
+  return tracks;
 }
 
 function readTiles(numbers, layers) {
@@ -60,17 +70,14 @@ function readRun({ title, report, tracks, sram }) {
   });
 
   const causes = Object.keys(report.critical_cycles);
-  const readTrack = ([name, numbers]) => [
-    name,
-    readBars(numbers, name === "path" ? causes : EVENT_KINDS, layers),
-  ];
   return {
     title,
     target,
     total: extend(report, target),
     layers,
     groups,
-    tracks: Object.fromEntries(Object.entries(tracks).map(readTrack)),
+    causes,
+    tracks: readTracks(tracks, layers, causes.length),
     sram: { ...sram, tiles: readTiles(sram.tiles, layers) },
   };
 }

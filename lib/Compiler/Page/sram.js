@@ -3,7 +3,7 @@
 /** In the order of `SramTile::Contents`. */
 const CONTENTS = [
   { label: "weights and constants", color: "#b8a27c" },
-  { label: "loaded activations", color: "#e9c23c" },
+  { label: "loaded arguments and activations", color: "#e9c23c" },
   { label: "matrix results", color: "#47588f" },
   { label: "vector results", color: "#55b3a5" },
 ];
@@ -13,6 +13,9 @@ function createSramLane({ sram, total }, redraw) {
   // A program that uses a corner of a large SRAM would be too thin to see.
   const top = Math.min(sram.usable_bytes, 1.25 * total.sram_peak_bytes || Infinity);
   const y = d3.scaleLinear([0, top], [height, 4]);
+  // A seam between tiles shows the slots of a buffer. Between samples it would mean nothing.
+  const trim = (size) => (size > 3 && !sram.is_sampled ? size - 0.7 : size);
+  const snap = sram.is_sampled ? Math.round : Number;
   let isByLayer = false;
 
   const legend = d3.select("#sram-legend");
@@ -36,10 +39,8 @@ function createSramLane({ sram, total }, redraw) {
         if (tile.start >= end) break;
         if (tile.end <= start) continue;
         const [left, right] = clip(tile, x);
-        const upper = y(tile.address + tile.bytes);
-        const [wide, high] = [right - left, y(tile.address) - upper];
-        // A seam between tiles shows the slots of a buffer.
-        const trim = (size) => (size > 3 && !sram.is_sampled ? size - 0.7 : size);
+        const upper = snap(y(tile.address + tile.bytes));
+        const [wide, high] = [right - left, snap(y(tile.address)) - upper];
         context.globalAlpha = getAlpha(tile.layer);
         context.fillStyle = isByLayer ? getLayerColor(tile.layer) : CONTENTS[tile.contents].color;
         context.fillRect(left, upper, trim(wide), trim(high));
@@ -49,18 +50,17 @@ function createSramLane({ sram, total }, redraw) {
       const address = y.invert(pixel);
       const live = sram.tiles.filter((tile) => tile.start <= cycle && cycle < tile.end);
       const sum = (tiles) => formatBytes(d3.sum(tiles, (tile) => tile.bytes));
-      const inUse = `${sum(live)} of ${formatBytes(sram.usable_bytes)} in use at cycle ${formatCount(cycle)}`;
+      const about = sram.is_sampled ? "About " : "";
+      const inUse = `${about}${sum(live)} of ${formatBytes(sram.usable_bytes)} in use at cycle ${formatCount(cycle)}`;
       const tile = live.find((tile) => tile.address <= address && address < tile.address + tile.bytes);
       if (!tile) return { row: null, lines: [inUse] };
+      const name = `${tile.layer.name}: ${CONTENTS[tile.contents].label}`;
+      if (sram.is_sampled) return { row: tile.layer, lines: [name, inUse] };
       const buffer = live.filter(({ layer, contents }) => layer === tile.layer && contents === tile.contents);
+      const place = `${formatBytes(tile.bytes)} at address ${formatCount(tile.address)}`;
       return {
         row: tile.layer,
-        lines: [
-          `${tile.layer.name}: ${CONTENTS[tile.contents].label}`,
-          `${formatBytes(tile.bytes)} at address ${formatCount(tile.address)}, of ${sum(buffer)} now`,
-          describeSpan(tile),
-          inUse,
-        ],
+        lines: [name, `${place}; ${sum(buffer)} in all its slots`, describeSpan(tile), inUse],
       };
     },
   };

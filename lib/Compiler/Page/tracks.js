@@ -6,8 +6,8 @@
 
 const TRACK_HEIGHT = 22;
 const BAR_HEIGHT = 18;
-/** Narrower bars are averaged over each column of pixels. */
-const MIN_BAR_PIXELS = 3;
+/** Narrower commands blend with their neighbours. */
+const MIN_BAR_PIXELS = 5;
 
 const findFirstEndingAfter = d3.bisector((bar) => bar.end).right;
 
@@ -36,53 +36,96 @@ function drawLabel(context, text, left, right) {
   return true;
 }
 
-function drawBars({ context, x, getAlpha }, bars, getColor, getLabel) {
-  const fill = (bar, left, width, share) => {
-    const height = Math.max(BAR_HEIGHT * Math.min(share, 1), 1);
-    context.globalAlpha = getAlpha(bar.layer);
-    context.fillStyle = getColor(bar);
-    context.fillRect(left, BAR_HEIGHT - height, width, height);
-  };
+/** Calls `visit(pixel, width)` with the part of each column of pixels that lies in a range. */
+function forEachColumn(left, right, visit) {
+  for (let pixel = Math.floor(left); pixel < right && left < right; ++pixel)
+    visit(pixel, Math.min(right, pixel + 1) - Math.max(left, pixel));
+}
+
+/** Returns for each column of pixels the sum of `getShares(bar)`, and the layer that has most. */
+function averageColumns(bars, x, getShares) {
   const columns = [];
-  for (const bar of getVisible(bars, x)) {
-    const [left, right] = clip(bar, x);
-    const share = bar.busy / (bar.end - bar.start);
-    if (right - left >= MIN_BAR_PIXELS) {
-      fill(bar, left, right - left - 0.7, share);
-      if (share === 1) drawLabel(context, getLabel(bar), left, right);
-      continue;
-    }
-    for (let pixel = Math.floor(left); pixel < right && left < right; ++pixel) {
-      const busy = (Math.min(right, pixel + 1) - Math.max(left, pixel)) * share;
-      const column = (columns[pixel] ??= { busy: 0, most: 0, bar });
-      column.busy += busy;
-      if (busy > column.most) Object.assign(column, { most: busy, bar });
-    }
+  for (const bar of bars) {
+    const shares = getShares(bar);
+    forEachColumn(...clip(bar, x), (pixel, width) => {
+      const column = (columns[pixel] ??= { shares: shares.map(() => 0), widest: 0 });
+      shares.forEach((share, index) => (column.shares[index] += share * width));
+      if (width > column.widest) Object.assign(column, { widest: width, layer: bar.layer });
+    });
   }
-  columns.forEach(({ bar, busy }, pixel) => fill(bar, pixel, 1, busy));
+  return columns;
+}
+
+/** Stacks the shares of each column from the bottom up, in the colours of `getColor`. */
+function drawColumns({ context, getAlpha }, columns, getColor) {
+  columns.forEach(({ shares, layer }, pixel) => {
+    context.globalAlpha = getAlpha(layer);
+    // The least work must still show.
+    const scale = Math.max(BAR_HEIGHT, 1 / d3.sum(shares));
+    let top = BAR_HEIGHT;
+    shares.forEach((share, index) => {
+      top -= share * scale;
+      context.fillStyle = getColor(layer, index);
+      context.fillRect(pixel, top, 1, share * scale);
+    });
+  });
+}
+
+/** Sets the commands that are wide enough apart from their neighbours, and names them. */
+function outlineCommands({ context, x, getAlpha }, bars) {
+  for (const bar of bars) {
+    const [left, right] = clip(bar, x);
+    if (right - left < MIN_BAR_PIXELS || bar.count > 1) continue;
+    context.clearRect(Math.floor(right), 0, 1, BAR_HEIGHT);
+    context.globalAlpha = getAlpha(bar.layer);
+    drawLabel(context, shorten(bar.layer.name), left, right);
+  }
 }
 
 const describeSpan = ({ start, end }) =>
   `Cycles ${formatCount(start)} to ${formatCount(end)} (${formatCount(end - start)})`;
 
-function describeCommand({ kind, amount, busy }) {
+function describeCommand(bar, target) {
+  const { kind, amount, busy } = bar;
   if (kind === "issue") return "Submit or launch";
-  if (kind === "matrix" || kind === "vector") return `The engine is ${formatShare(amount, busy)} full`;
-  return `${formatBytes(amount)} at ${formatRate(amount / busy)} bytes a cycle`;
+  if (bar.inner) return `${formatShare(amount, busy)} full: ${describeShape(bar, target)}`;
+  const what = kind === "host" ? "Host op: " : "";
+  return `${what}${formatBytes(amount)} at ${formatRate(amount / busy)} bytes a cycle`;
 }
 
-function createTrack(label, bars, getColor, getLabel, describe) {
+function createTrack(label, bars, draw, describe) {
   return {
     label,
     height: TRACK_HEIGHT,
-    draw: (view) => drawBars(view, bars, getColor, getLabel),
+    draw: (view) => draw(view, getVisible(bars, view.x)),
     find({ x }, cycle) {
       const bar = findBar(bars, x, cycle);
       if (!bar) return null;
-      const joined = bar.count > 1 ? [`${formatCount(bar.count)} commands, most of this layer`] : [];
+      const joined = bar.count > 1 ? [`${formatCount(bar.count)} commands, the longest of this layer`] : [];
       return { row: bar.layer, lines: [bar.layer.name, describe(bar), describeSpan(bar), ...joined] };
     },
   };
+}
+
+function createEngineTrack(label, bars, target) {
+  function draw(view, visible) {
+    const getShares = (bar) => [bar.busy / (bar.end - bar.start)];
+    drawColumns(view, averageColumns(visible, view.x, getShares), getLayerColor);
+    outlineCommands(view, visible);
+  }
+  return createTrack(label, bars, draw, (bar) => describeCommand(bar, target));
+}
+
+function createPathTrack(bars, causes) {
+  const getShares = (bar) => bar.causes.map((cycles) => cycles / (bar.end - bar.start));
+  const getCause = (index) => CAUSES[causes[index]];
+  const draw = (view, visible) =>
+    drawColumns(view, averageColumns(visible, view.x, getShares), (_, index) => getCause(index).color);
+  const describe = (bar) =>
+    getShares(bar)
+      .flatMap((share, index) => (share ? [`${formatShare(share, 1)} ${getCause(index).label}`] : []))
+      .join(", ");
+  return createTrack("critical path, by cause", bars, draw, describe);
 }
 
 function createGroupTrack(groups) {
@@ -106,29 +149,14 @@ function createGroupTrack(groups) {
   };
 }
 
-function createTracks({ groups, tracks }) {
-  const getCause = (bar) => CAUSES[bar.kind];
-  const createEngine = (label, bars) =>
-    createTrack(
-      label,
-      bars,
-      (bar) => getLayerColor(bar.layer),
-      (bar) => shorten(bar.layer.name),
-      describeCommand,
-    );
+function createTracks({ groups, tracks, causes, target }) {
   return [
     createGroupTrack(groups),
-    createTrack(
-      "critical path, by cause",
-      tracks.path,
-      (bar) => getCause(bar).color,
-      (bar) => getCause(bar).label,
-      (bar) => `Mostly ${getCause(bar).label}`,
-    ),
-    createEngine("DMA loads", tracks.load),
-    createEngine(PARTS.matrix, tracks.matrix),
-    createEngine(PARTS.vector, tracks.vector),
-    createEngine("DMA stores", tracks.store),
-    createEngine(PARTS.control, tracks.control),
+    createPathTrack(tracks.path, causes),
+    createEngineTrack("DMA loads", tracks.load, target),
+    createEngineTrack(PARTS.matrix, tracks.matrix, target),
+    createEngineTrack(PARTS.vector, tracks.vector, target),
+    createEngineTrack("DMA stores", tracks.store, target),
+    createEngineTrack(PARTS.control, tracks.control, target),
   ];
 }

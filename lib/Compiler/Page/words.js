@@ -57,11 +57,21 @@ const getLayerColor = (layer) => d3.schemeTableau10[layer.index % 10];
 
 const formatCount = d3.format(",.0f");
 const formatRate = d3.format(",.3~r");
-const formatShare = (part, whole) => d3.format(".0%")(whole ? part / whole : 0);
+
+function formatShare(part, whole) {
+  const share = whole ? part / whole : 0;
+  return share > 0 && share < 0.005 ? "<1%" : d3.format(".0%")(share);
+}
 
 function formatBytes(bytes) {
   if (bytes < 2 ** 10) return `${bytes} B`;
   return bytes < 2 ** 20 ? `${formatRate(bytes / 2 ** 10)} KiB` : `${formatRate(bytes / 2 ** 20)} MiB`;
+}
+
+/** Says what decides how full a matrix or vector command keeps its engine. */
+function describeShape({ kind, inner, depth }, target) {
+  const work = kind === "matrix" ? "products" : "operations";
+  return `rows of ${formatCount(inner)} on ${target.lanes} lanes, ${formatCount(depth)} ${work} each`;
 }
 
 /** TFLite names a tensor after every op that was fused into it. The end of the first says most. */
