@@ -72,7 +72,7 @@ function createRoofline({ target, total, layers }, choose) {
     const star = d3.symbol().type(d3.symbolStar).size(60);
     const addStar = (place) => svg.append("path").attr("d", star).attr("transform", `translate(${place})`);
     addStar(at).attr("pointer-events", "none");
-    addStar([frame.right - 70, frame.bottom - 12]);
+    addStar([frame.right - 74, frame.bottom - 12]);
     addText("whole run", frame.right - 62, frame.bottom - 8, "start");
   }
 

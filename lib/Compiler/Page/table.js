@@ -21,7 +21,7 @@ function getColumns() {
       fill: (cell, row) => appendSwatch(cell.attr("title", getBound(row).meaning), getBound(row)),
     },
     {
-      title: "On the critical path",
+      title: "Critical path",
       kind: "path",
       value: (row) => row.pathCycles,
       fill: (cell, row, longest) => appendStack(cell, getCauses(row), longest),

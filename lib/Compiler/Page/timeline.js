@@ -14,7 +14,7 @@ function createTimeline(run, choose) {
 
   const addLabel = (text, left, top, anchor) =>
     svg.append("text").attr("x", left).attr("y", top).attr("text-anchor", anchor).text(text);
-  addLabel("cycle", margin.left - 16, margin.top - 11, "end");
+  addLabel("cycle", margin.left - 44, margin.top - 11, "end");
   const lanes = [...createTracks(run), createSramLane(run, redraw)];
   let height = margin.top;
   for (const lane of lanes) {

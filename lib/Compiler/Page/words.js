@@ -76,7 +76,7 @@ function describeShape({ kind, inner, depth }, target) {
 
 /** TFLite names a tensor after every op that was fused into it. The end of the first says most. */
 function shorten(name) {
-  const width = 32;
+  const width = 30;
   if (name.length <= width) return name;
   const letters = [...name.split(";")[0]];
   return letters.length > width ? `…${letters.slice(1 - width).join("")}` : letters.join("");
