@@ -26,7 +26,7 @@ static constexpr char kPage[] =
     ;
 static constexpr StringLiteral kDataMark = "{{data}}";
 
-/// Beyond these, detail is given up, so that any run makes a page of a few MB.
+/// Beyond these, detail is given up, so that a page does not grow with its run.
 static constexpr size_t kMaxBarsPerTrack = 50000;
 static constexpr int64_t kSramColumns = 1024, kSramRows = 128;
 static constexpr size_t kMaxSramTiles = kSramColumns * kSramRows;

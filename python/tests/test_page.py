@@ -190,13 +190,14 @@ def test_model_without_commands(page, show):
 
 
 def test_long_run_makes_a_small_page(page, show, tmp_path):
-    steps = 51_000
+    steps = 66_000
     source = PING_PONG.read_text().replace("64x1024", f"{8 * steps}x1024")
     report = show(source.replace("%steps = arith.constant 8", f"%steps = arith.constant {steps}"))
     assert report["descriptors"] == 2 * steps
-    assert (tmp_path / "page.html").stat().st_size < 6e6
+    assert (tmp_path / "page.html").stat().st_size < 8e6
     expect(page.locator("#coarse")).to_be_visible()
     expect(point_at(page, 0.5, LANES["load"])).to_contain_text(re.compile(r"\d+ commands"))
+    expect(point_at(page, 0.5, SRAM_BOTTOM - 10)).to_contain_text(re.compile(r"About \d+ KiB of"))
 
 
 def test_notebook_gets_an_isolated_frame(page, tmp_path):

@@ -67,7 +67,8 @@ function explain(row, run) {
   const box = d3.select("#explanation").text("");
   const first = box.append("p");
   first.append("strong").text(row?.name ?? "The run");
-  first.append("span").text(row ? ` ${describePath(row, total)}` : ` takes ${formatCount(total.cycles)} cycles.`);
+  const summary = row ? describePath(row, total) : `takes ${formatCount(total.cycles)} cycles.`;
+  first.append("span").text(` ${summary}`);
   box.append("p").text(describeParts(row ?? total, run));
   const hint = "Choose a row, a point or a command to see where its time goes.";
   box.append("p").attr("class", "quiet").text(row ? describePlan(row) : hint);

@@ -51,7 +51,8 @@ function createSramLane({ sram, total }, redraw) {
       const live = sram.tiles.filter((tile) => tile.start <= cycle && cycle < tile.end);
       const sum = (tiles) => formatBytes(d3.sum(tiles, (tile) => tile.bytes));
       const about = sram.is_sampled ? "About " : "";
-      const inUse = `${about}${sum(live)} of ${formatBytes(sram.usable_bytes)} in use at cycle ${formatCount(cycle)}`;
+      const usable = formatBytes(sram.usable_bytes);
+      const inUse = `${about}${sum(live)} of ${usable} in use at cycle ${formatCount(cycle)}`;
       const tile = live.find((tile) => tile.address <= address && address < tile.address + tile.bytes);
       if (!tile) return { row: null, lines: [inUse] };
       const name = `${tile.layer.name}: ${CONTENTS[tile.contents].label}`;

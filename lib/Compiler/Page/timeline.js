@@ -87,7 +87,8 @@ function createTimeline(run, choose) {
     const { left, top } = box.getBoundingClientRect();
     const y = clientY - top;
     const lane = lanes.find((lane) => lane.top <= y && y < lane.top + lane.height);
-    return clientX - left < margin.left ? null : lane?.find(getView(), x.invert(clientX - left), y - lane.top);
+    if (clientX - left < margin.left) return null;
+    return lane?.find(getView(), x.invert(clientX - left), y - lane.top);
   }
   addTooltip(svg.node(), (event) => find(event)?.lines);
   svg.node().addEventListener("click", (event) => choose(find(event)?.row ?? null));
