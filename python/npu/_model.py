@@ -8,14 +8,13 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, get_dtype, to_bytes
-from npu._core import Error, Executable, Program, Progress
+from npu._core import Error, Executable, Program, Progress, write_files
 from npu._options import TargetLike, check_schedule, load_target
 from npu._source import Source, open_source
 
@@ -78,11 +77,11 @@ class Model:
 
     def save_page(self, path: str | os.PathLike[str]) -> None:
         """Saves the report as one HTML page, as `npu-run --report=FILE.html` does."""
-        Path(path).write_text(self._render_page(), encoding="utf-8")
+        write_files([(os.fsencode(path), self._render_page().encode())])
 
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Saves a trace for Perfetto, as `npu-run --trace` does."""
-        Path(path).write_text(self._select_latest().executable.trace(), encoding="utf-8")
+        write_files([(os.fsencode(path), self._select_latest().executable.trace().encode())])
 
     def _repr_html_(self) -> str:
         """Shows the page in a notebook, in a frame that cannot reach the notebook."""
