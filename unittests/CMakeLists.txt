@@ -25,6 +25,7 @@ npu_add_unittest(Runtime
   Runtime/RuntimeTest.cpp
 )
 npu_add_unittest(Simulator
+  Simulator/ByteMapTest.cpp
   Simulator/CheckerTest.cpp
   Simulator/MatrixEngineTest.cpp
   Simulator/SimulatorTest.cpp

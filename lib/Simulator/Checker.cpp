@@ -9,6 +9,7 @@
 #include "npu/Machine/Transfer.h"
 
 #include <algorithm>
+#include <map>
 
 using namespace npu;
 using std::to_string;
@@ -28,8 +29,7 @@ static std::string describeBytes(int64_t begin, int64_t end) {
 }
 
 Checker::Checker(const Target &target, const npu_job &job)
-    : target(target), job(job),
-      histories(job.num_buffers + 1, History{{0, Stretch{}}}, &pool) {}
+    : target(target), job(job), histories(job.num_buffers + 1) {}
 
 bool Checker::isReadOnly(int64_t memory) const {
   return memory == NPU_BUFFER_CONSTANTS ||
@@ -155,71 +155,64 @@ void Checker::addDependencies(const npu_header &header, Counts &known) const {
   }
 }
 
-Checker::Result Checker::record(const Access &access, npu_queue queue,
-                                const Counts &before) {
-  History &history = histories[access.memory + 1];
-  uint32_t self = queues[queue].size();
+std::optional<Checker::Rival> Checker::findRival(const History &history,
+                                                 const Access &access,
+                                                 const Counts &before) {
+  for (uint32_t queue = 0; access.isWrite && queue < NPU_NUM_QUEUES; ++queue)
+    if (history.readers[queue] > before[queue])
+      return Rival{queue, history.readers[queue], "reads"};
+  if (history.writer > before[history.writerQueue])
+    return Rival{history.writerQueue, history.writer, "writes"};
+  return std::nullopt;
+}
+
+Fault Checker::explain(const Hazard &hazard, const Access &access,
+                       npu_queue queue, const Counts &before) const {
   uint32_t source = queues[queue].back().source;
+  std::string deed = "this " + describeQueue(queue) +
+                     (access.isWrite ? " writes " : " reads ") +
+                     describeBytes(hazard.begin, hazard.end) + " of " +
+                     describe(access.memory);
+  std::optional<Rival> rival = findRival(hazard.history, access, before);
+  if (!rival)
+    return makeFault(deed + ", which nothing has written", source);
+  std::string other =
+      describeQueue(rival->queue) + " that " + rival->verb + " them";
+  return {"race: " + deed + ", but nothing orders it after an earlier " +
+              other + "; add a dependency or a wait",
+          source, "the " + other,
+          queues[rival->queue][rival->position - 1].source};
+}
 
-  // Makes a stretch start at `address`, which is often a little after `from`.
-  auto splitAt = [&](int64_t address, History::iterator from) {
-    auto next = from;
-    for (int step = 0;
-         step < 2 && next != history.end() && next->first < address; ++step)
-      ++next;
-    if (from->first > address ||
-        (next != history.end() && next->first < address))
-      next = history.lower_bound(address);
-    if (next != history.end() && next->first == address)
-      return next;
-    return history.emplace_hint(next, address, std::prev(next)->second);
+Checker::Result Checker::record(const Access &access, npu_queue queue,
+                                const Counts &ended) {
+  ByteMap<History> &memory = histories[access.memory + 1];
+  uint32_t self = queues[queue].size();
+  // A command does not race with itself.
+  Counts before = ended;
+  before[queue] = self;
+  bool needsWriter = !access.isWrite && access.memory == Access::kSram;
+
+  std::optional<Hazard> hazard;
+  auto visit = [&](int64_t begin, int64_t end, History &history) {
+    if (hazard) {
+      if (hazard->end == begin && hazard->history == history)
+        hazard->end = end;
+    } else if (findRival(history, access, before) ||
+               (needsWriter && !history.writer)) {
+      hazard = {begin, end, history};
+    }
+    if (!access.isWrite)
+      history.readers[queue] = self;
   };
-
-  Result fault;
-  auto cursor = history.begin();
   access.region.forEachRun([&](int64_t begin, int64_t end) {
-    if (fault)
-      return;
-    auto first = splitAt(begin, cursor);
-    cursor = splitAt(end, first);
-    for (auto it = first; it != cursor && !fault; ++it) {
-      Stretch &stretch = it->second;
-      auto bytes = [&] {
-        return describeBytes(it->first, std::next(it)->first) + " of " +
-               describe(access.memory);
-      };
-      auto checkOrder = [&](uint32_t otherQueue, uint32_t other,
-                            const char *verb) {
-        if (otherQueue == queue || other <= before[otherQueue])
-          return;
-        fault = Fault{"race: this " + describeQueue(queue) +
-                          (access.isWrite ? " writes " : " reads ") + bytes() +
-                          ", but nothing orders it after an earlier " +
-                          describeQueue(otherQueue) + " that " + verb +
-                          " them; add a dependency or a wait",
-                      source,
-                      "the " + describeQueue(otherQueue) + " that " + verb +
-                          " them",
-                      queues[otherQueue][other - 1].source};
-      };
-      checkOrder(stretch.writerQueue, stretch.writer, "writes");
-      if (access.isWrite) {
-        for (uint32_t reader = 0; reader < NPU_NUM_QUEUES; ++reader)
-          checkOrder(reader, stretch.readers[reader], "reads");
-      } else if (!stretch.writer && access.memory == Access::kSram) {
-        fault = makeFault("this " + describeQueue(queue) + " reads " + bytes() +
-                              ", which nothing has written",
-                          source);
-      } else {
-        stretch.readers[queue] = self;
-      }
-    }
-    if (access.isWrite) {
-      history.erase(std::next(first), cursor);
-      first->second = {queue, self, {}};
-    }
+    if (access.isWrite)
+      memory.replace(begin, end, {queue, self, {}}, visit);
+    else
+      memory.update(begin, end, visit);
   });
-  return fault;
+  return hazard ? Result(explain(*hazard, access, queue, before))
+                : std::nullopt;
 }
 
 template <typename CommandT>

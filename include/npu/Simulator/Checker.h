@@ -10,9 +10,8 @@
 #include "npu/Machine/Access.h"
 #include "npu/Machine/Target.h"
 #include "npu/Runtime/Driver.h"
+#include "npu/Simulator/ByteMap.h"
 
-#include <map>
-#include <memory_resource>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,15 +52,31 @@ private:
     uint32_t source;
   };
 
-  /// The last accesses to the bytes from a key of `History` to the next.
-  struct Stretch {
+  /// The last accesses to a byte.
+  struct History {
+    bool operator==(const History &other) const {
+      return writerQueue == other.writerQueue && writer == other.writer &&
+             readers == other.readers;
+    }
+
     /// The last writer is the `writer`th command of its queue, or none if 0.
     uint32_t writerQueue = 0;
     uint32_t writer = 0;
     /// The last command of each queue that has read since.
     Counts readers{};
   };
-  using History = std::pmr::map<int64_t, Stretch>;
+
+  /// An earlier command, by its position in its queue from 1 on.
+  struct Rival {
+    uint32_t queue, position;
+    const char *verb;
+  };
+
+  /// Bytes that an access may not touch yet.
+  struct Hazard {
+    int64_t begin, end;
+    History history;
+  };
 
   template <typename CommandT>
   Result checkCommand(npu_queue queue, const CommandT &command);
@@ -69,7 +84,13 @@ private:
   Result checkBounds(const Access &access, uint32_t source) const;
   Result checkAliasing(uint32_t source) const;
   /// Records `access` by the newest command of `queue`.
-  Result record(const Access &access, npu_queue queue, const Counts &before);
+  Result record(const Access &access, npu_queue queue, const Counts &ended);
+  /// Returns a command that `access` conflicts with, and that is not among
+  /// those that have ended `before` it.
+  static std::optional<Rival>
+  findRival(const History &history, const Access &access, const Counts &before);
+  Fault explain(const Hazard &hazard, const Access &access, npu_queue queue,
+                const Counts &before) const;
   /// Adds to `known` all that has ended once the dependencies of `header` have.
   void addDependencies(const npu_header &header, Counts &known) const;
   bool isReadOnly(int64_t memory) const;
@@ -80,11 +101,8 @@ private:
   std::array<std::vector<Command>, NPU_NUM_QUEUES> queues;
   /// What the control processor has waited for.
   Counts awaited{};
-  /// Keeps the stretches close together, since walking them is most of the
-  /// work.
-  std::pmr::unsynchronized_pool_resource pool;
   /// The history of SRAM, and then that of each DRAM buffer.
-  std::pmr::vector<History> histories;
+  std::vector<ByteMap<History>> histories;
   std::vector<Access> accesses;
 };
 
