@@ -134,8 +134,33 @@ void CopyList::addPass(Place toPlace, const View &to, Place fromPlace,
     source.include(from, extents);
 }
 
+bool CopyList::tryAddPacks(const View &to, const View &from, PerLoop extents,
+                           int64_t zeroPoint) {
+  if (to.strides[kLoopPack] != 1 || getSizeBytes(from.type) != 1)
+    return false;
+  PerLoop packs = extents;
+  packs[kLoopPack] = 1;
+  Nest nest(to, from, packs);
+  const CopyLoop &row = nest.loops[0];
+  if (row.toStride != 4 || (row.fromStride != 1 && row.fromStride != 2))
+    return false;
+
+  std::vector<CopyLoop> loops = {
+      {extents[kLoopPack], 1, from.strides[kLoopPack]}};
+  loops.insert(loops.end(), nest.begin(), nest.end());
+  passes.push_back({getPackKernel(row.fromStride), std::move(loops),
+                    Place::Operand, Place::Operand, to.offset, from.offset,
+                    zeroPoint});
+  source.include(from, extents);
+  extents[kLoopPack] = 4;
+  destination.include(to, extents);
+  return true;
+}
+
 void CopyList::addCopy(const View &to, const View &from, const PerLoop &extents,
                        int64_t zeroPoint) {
+  if (tryAddPacks(to, from, extents, zeroPoint))
+    return;
   Nest nest(to, from, extents);
   int64_t fromBytes = getSizeBytes(from.type);
   const CopyLoop &inner = nest.loops[0];

@@ -19,7 +19,8 @@ bool isVerbatim(npu_type to, npu_type from, int64_t zeroPoint);
 class CopyList {
 public:
   /// Adds a copy between views of any layouts. Integers are extended, less
-  /// `zeroPoint`, and truncated. Floats convert to or from f32.
+  /// `zeroPoint`, and truncated. Floats convert to or from f32. The rest of a
+  /// pack that is partly copied may be zeroed.
   void addCopy(const View &to, const View &from, const PerLoop &extents,
                int64_t zeroPoint = 0);
   /// Adds a copy from one element of `type`, which has the low bytes of `bits`.
@@ -57,6 +58,10 @@ private:
 
   void addPass(Place toPlace, const View &to, Place fromPlace, const View &from,
                const PerLoop &extents, int64_t zeroPoint);
+
+  /// Adds one pass that fills packs of bytes from planes, if that is the copy.
+  bool tryAddPacks(const View &to, const View &from, PerLoop extents,
+                   int64_t zeroPoint);
 
   std::vector<Pass> passes;
   ByteRange source, destination, scratchRange;

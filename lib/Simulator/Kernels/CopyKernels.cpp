@@ -179,6 +179,43 @@ CopyKernel selectInterleave(int64_t elementBytes) {
   return elementBytes == 1 ? interleave<1> : interleave<2>;
 }
 
+/// `Step` is an unsigned type as wide as the stride of the source.
+template <typename Step, typename D = hn::ScalableTag<uint32_t>>
+void pack(std::byte *to, const std::byte *from, CopyLoop inner, CopyLoop outer,
+          int64_t zeroPoint) {
+  constexpr int64_t kLanes = hn::MaxLanes(D());
+  if constexpr (kLanes > 1)
+    if (outer.extent < kLanes)
+      return pack<Step, hn::Half<D>>(to, from, inner, outer, zeroPoint);
+
+  D d;
+  hn::Repartition<uint8_t, D> bytes;
+  auto loadRow = [&](int64_t row, int64_t word) HWY_ATTR {
+    const auto *source = reinterpret_cast<const Step *>(
+        from + std::min(row, inner.extent - 1) * inner.fromStride);
+    return hn::And(
+        hn::PromoteTo(d, hn::LoadU(hn::Rebind<Step, D>(), source + word)),
+        hn::Set(d, 0xff));
+  };
+  auto used = hn::Set(d, ~uint32_t{0} >> (32 - 8 * inner.extent));
+  auto zeroPoints = hn::Set(bytes, static_cast<uint8_t>(zeroPoint));
+  // The last vector overlaps the one before it.
+  for (int64_t i = 0; i < outer.extent; i += kLanes) {
+    int64_t word = std::min(i, outer.extent - kLanes);
+    auto words =
+        hn::Or(hn::Or(loadRow(0, word), hn::ShiftLeft<8>(loadRow(1, word))),
+               hn::Or(hn::ShiftLeft<16>(loadRow(2, word)),
+                      hn::ShiftLeft<24>(loadRow(3, word))));
+    words = hn::BitCast(d, hn::Sub(hn::BitCast(bytes, words), zeroPoints));
+    hn::StoreU(hn::And(words, used), d,
+               reinterpret_cast<uint32_t *>(to) + word);
+  }
+}
+
+CopyKernel selectPack(int64_t step) {
+  return step == 1 ? pack<uint8_t> : pack<uint16_t>;
+}
+
 } // namespace
 } // namespace npu::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -189,6 +226,7 @@ namespace npu::kernels {
 HWY_EXPORT(selectConvert);
 HWY_EXPORT(selectTranspose);
 HWY_EXPORT(selectInterleave);
+HWY_EXPORT(selectPack);
 
 CopyKernel getConvertKernel(npu_type to, npu_type from) {
   return HWY_DYNAMIC_DISPATCH(selectConvert)(to, from);
@@ -200,6 +238,10 @@ CopyKernel getTransposeKernel() {
 
 CopyKernel getInterleaveKernel(int64_t elementBytes) {
   return HWY_DYNAMIC_DISPATCH(selectInterleave)(elementBytes);
+}
+
+CopyKernel getPackKernel(int64_t step) {
+  return HWY_DYNAMIC_DISPATCH(selectPack)(step);
 }
 
 } // namespace npu::kernels

@@ -41,6 +41,11 @@ CopyKernel getTransposeKernel();
 /// one word and the destination is contiguous along both loops.
 CopyKernel getInterleaveKernel(int64_t elementBytes);
 
+/// Returns the kernel that makes a word of the up to four bytes of the inner
+/// loop, and zeros. Along the outer loop the words are contiguous, and the
+/// source takes each byte or every other. It converts as it goes.
+CopyKernel getPackKernel(int64_t step);
+
 } // namespace npu::kernels
 
 #endif // NPU_LIB_SIMULATOR_KERNELS_COPYKERNELS_H
