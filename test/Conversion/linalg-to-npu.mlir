@@ -105,3 +105,13 @@ func.func @padding_value_from_constants(%x: tensor<8xf32>) -> tensor<10xf32> {
   } : tensor<8xf32> to tensor<10xf32>
   return %y : tensor<10xf32>
 }
+
+// CHECK-LABEL: @constant_filter_of_bytes
+// CHECK: npu.constant dense<{{\[}}[1, 3], [2, 4]]> : tensor<2x2xi8>
+// CHECK: npu.conv <cw, sc, w -> w>
+func.func @constant_filter_of_bytes(%x: tensor<1x2x8xi8>, %init: tensor<1x1x7xi32>) -> tensor<1x1x7xi32> {
+  %filter = arith.constant dense<[[[1, 2], [3, 4]]]> : tensor<1x2x2xi8>
+  %y = linalg.conv_1d_ncw_fcw ins(%x, %filter : tensor<1x2x8xi8>, tensor<1x2x2xi8>)
+      outs(%init : tensor<1x1x7xi32>) -> tensor<1x1x7xi32>
+  return %y : tensor<1x1x7xi32>
+}

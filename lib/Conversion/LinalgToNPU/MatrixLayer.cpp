@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Constants.h"
 #include "Layers.h"
 #include "Movement.h"
 
@@ -122,6 +123,26 @@ static const MatrixMatch &chooseRoles(TensorStore &store,
                                                               : matches.front();
 }
 
+/// The machine takes a filter in any order, but is simulated by instructions
+/// that take adjacent bytes along the channels. A constant is stored that way.
+static LetteredBuffer getFilter(TensorStore &store, const MatrixMatch &match) {
+  linalg::LinalgOp op = match.op;
+  TensorView view = getStored(store, match.filter.operand->get(),
+                              /*mayNarrow=*/!match.filter.isUnsigned)
+                        .index(match.filter.map, op.getStaticLoopRanges());
+  std::string order = getStoredOrder(view, match.letters);
+  size_t channels = order.find('c');
+  if (match.operation != NPU_MATRIX_DOT || !view.elementType.isInteger(8) ||
+      !isConstant(view) || channels == StringRef::npos ||
+      !Axis::kKernelLetters.contains(order.back()))
+    return store.getOperand(op.getLoc(), view, match.letters);
+
+  order = order.erase(channels, 1) + 'c';
+  DenseElementsAttr values =
+      getElements(getOrdered(view, match.letters, order));
+  return {npu::ConstantOp::create(store.builder, op.getLoc(), values), order};
+}
+
 /// Returns true if the command starts from `value` when it has no start value.
 static bool isIdentity(TypedAttr value, const MatrixMatch &match) {
   bool isMax = match.operation == NPU_MATRIX_POOL_MAX,
@@ -233,12 +254,7 @@ void npu::emitMatrixLayer(TensorStore &store, ArrayRef<MatrixMatch> matches,
   SmallVector<LetteredBuffer> inputs = {
       store.getOperand(loc, input.view, input.letters, input.axisLetters)};
   if (match.filter.operand)
-    inputs.push_back(
-        store.getOperand(loc,
-                         getStored(store, match.filter.operand->get(),
-                                   /*mayNarrow=*/!match.filter.isUnsigned)
-                             .index(match.filter.map, extents),
-                         match.letters));
+    inputs.push_back(getFilter(store, match));
   std::string order = followLayout(getStoredOrder(input.view, input.letters),
                                    getOutputLetters(match));
   auto shape = llvm::map_to_vector(

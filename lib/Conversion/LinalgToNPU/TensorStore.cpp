@@ -304,12 +304,7 @@ LetteredBuffer TensorStore::getOperand(Location loc, const TensorView &view,
   llvm::erase_if(
       order, [&](char letter) { return llvm::is_contained(varying, letter); });
   order += varying;
-  TensorView ordered = view;
-  ordered.shape = llvm::map_to_vector(
-      order, [&](char letter) { return view.shape[letters.rfind(letter)]; });
-  ordered.strides = llvm::map_to_vector(
-      order, [&](char letter) { return view.strides[letters.rfind(letter)]; });
-  return {getBuffer(loc, ordered), order};
+  return {getBuffer(loc, getOrdered(view, letters, order)), order};
 }
 
 std::string TensorStore::getLayerName(Location loc, StringRef kind) {

@@ -140,3 +140,13 @@ std::string npu::getStoredOrder(const TensorView &view, StringRef letters) {
   auto ordered = llvm::make_second_range(dims);
   return {ordered.begin(), ordered.end()};
 }
+
+TensorView npu::getOrdered(const TensorView &view, StringRef letters,
+                           StringRef order) {
+  TensorView ordered = view;
+  ordered.shape = llvm::map_to_vector(
+      order, [&](char letter) { return view.shape[letters.rfind(letter)]; });
+  ordered.strides = llvm::map_to_vector(
+      order, [&](char letter) { return view.strides[letters.rfind(letter)]; });
+  return ordered;
+}

@@ -66,6 +66,9 @@ llvm::ArrayRef<int64_t> getShape(mlir::Type type);
 /// Returns those `letters` of its dimensions along which `view` varies, in the
 /// order in which they lie.
 std::string getStoredOrder(const TensorView &view, llvm::StringRef letters);
+/// Returns the view that has those of its `letters` that are in `order`.
+TensorView getOrdered(const TensorView &view, llvm::StringRef letters,
+                      llvm::StringRef order);
 
 } // namespace npu
 
