@@ -13,7 +13,7 @@
 // (sum + 1 - mean) / sqrt(variance) is folded over two ops, and the ReLU stays.
 
 // CHECK-LABEL: @batch_norm
-// CHECK-DAG:   %[[WEIGHTS:.+]] = arith.constant dense_resource<scaled>
+// CHECK-DAG:   %[[WEIGHTS:.+]] = arith.constant dense_resource<batch_norm_scaled0>
 // CHECK-DAG:   arith.constant dense<[-1.000000e+00, -1.250000e+00]>
 // CHECK:       linalg.conv_2d_nchw_fchw ins(%arg0, %[[WEIGHTS]]
 // CHECK-NOT:   {{subf|divf|sqrt}}
@@ -111,4 +111,4 @@ func.func @sums_used_twice(%x: !image) -> (!image, !image) {
 }
 
 // The weights are 1, 2, 1 and 2.
-// CHECK: scaled: "0x040000000000803F000000400000803F00000040"
+// CHECK: batch_norm_scaled0: "0x040000000000803F000000400000803F00000040"

@@ -28,7 +28,8 @@ namespace {
 /// each of its channels by a constant.
 class Folder {
 public:
-  explicit Folder(const MatrixMatch &match);
+  /// `name` is for the new weights.
+  Folder(const MatrixMatch &match, std::string name);
 
   /// Returns true if it changed the IR.
   bool run();
@@ -44,6 +45,7 @@ private:
   FailureOr<Value> createFilter(OpBuilder &builder, const TensorView &weights);
 
   const MatrixMatch &match;
+  std::string name;
   linalg::LinalgOp op;
   ConstantFolder constants;
   /// The extents of the loops that select a channel, and 1 for the others.
@@ -59,9 +61,9 @@ static bool areFinite(ArrayRef<float> values) {
   return llvm::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
-Folder::Folder(const MatrixMatch &match)
-    : match(match), op(match.op), constants(op.getContext()),
-      channels(op.getStaticLoopRanges()) {
+Folder::Folder(const MatrixMatch &match, std::string name)
+    : match(match), name(std::move(name)), op(match.op),
+      constants(op.getContext()), channels(op.getStaticLoopRanges()) {
   AffineMap result = op.getIndexingMapsArray().back();
   for (auto [loop, extent] : llvm::enumerate(channels))
     if (!result.isFunctionOfDim(loop) || !dependsOn(match.filter.map, loop))
@@ -177,7 +179,7 @@ FailureOr<Value> Folder::createFilter(OpBuilder &builder,
   return arith::ConstantOp::create(
              builder, op->getLoc(),
              DenseResourceElementsAttr::get(cast<ShapedType>(filter.getType()),
-                                            "scaled", std::move(blob)))
+                                            name, std::move(blob)))
       .getResult();
 }
 
@@ -219,13 +221,16 @@ bool Folder::run() {
 }
 
 void npu::foldBatchNorms(func::FuncOp function) {
-  bool hasChanged = false;
+  unsigned numFolded = 0;
   for (auto op : function.getOps<linalg::LinalgOp>()) {
-    hasChanged |= llvm::any_of(matchMatrix(op), [](const MatrixMatch &match) {
-      return match.filter.operand && Folder(match).run();
+    // Functions may run in parallel, so names must not depend on their order.
+    std::string name =
+        (function.getName() + "_scaled" + Twine(numFolded)).str();
+    numFolded += llvm::any_of(matchMatrix(op), [&](const MatrixMatch &match) {
+      return match.filter.operand && Folder(match, name).run();
     });
   }
-  if (hasChanged)
+  if (numFolded)
     eraseDeadOps(function.front());
 }
 
