@@ -139,15 +139,16 @@ struct Extremum : Operator<T, false> {
 /// Loads the vector `laneOffset` bytes along an operand.
 template <typename T, bool Broadcast = false, typename Stored = T>
 HWY_INLINE Vector<T> load(const std::byte *address, int64_t laneOffset) {
-  const auto *elements = reinterpret_cast<const Stored *>(
-      address + (size_t(laneOffset) / (sizeof(T) / sizeof(Stored))));
   if constexpr (Broadcast)
     return hn::Set(Tag<T>(), readAs<Stored>(address));
   else if constexpr (std::is_same_v<T, Stored>)
-    return hn::LoadU(Tag<T>(), elements);
+    return hn::LoadU(Tag<T>(),
+                     reinterpret_cast<const T *>(address + laneOffset));
   else
     return hn::PromoteTo(Tag<T>(),
-                         hn::LoadU(hn::Rebind<Stored, Tag<T>>(), elements));
+                         hn::LoadU(hn::Rebind<Stored, Tag<T>>(),
+                                   reinterpret_cast<const Stored *>(address) +
+                                       size_t(laneOffset) / sizeof(T)));
 }
 
 /// Stores no more than `maxBytes` of `value`.
