@@ -102,6 +102,7 @@ TEST(ThreadsTest, RunsOfOneModelDoNotMeet) {
   };
   auto other = std::async(std::launch::async, runOften, 2);
   runOften(3);
+  other.get();
 }
 
 } // namespace

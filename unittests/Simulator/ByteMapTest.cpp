@@ -14,6 +14,7 @@
 namespace {
 
 TEST(ByteMapTest, AgreesWithAnArray) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat.
   std::mt19937 random(1);
   std::vector<int> expected(20000);
   npu::ByteMap<int> map;
