@@ -52,6 +52,7 @@ FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
     idleDevices.push_back(std::make_unique<Device>(target));
   std::unique_ptr<Device> device = std::move(idleDevices.back());
   idleDevices.pop_back();
+  device->simulator.setShuffleSeed(shuffleSeed);
   lock.unlock();
 
   Stopwatch running;
@@ -65,6 +66,11 @@ FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
   if (!timeline)
     timeline = &simulator.getTimeline();
   return seconds;
+}
+
+void Model::setShuffleSeed(std::optional<uint64_t> seed) {
+  std::lock_guard lock(mutex);
+  shuffleSeed = seed;
 }
 
 LogicalResult Model::countRun(FailureOr<double> seconds) {

@@ -1,6 +1,7 @@
 npu_add_library(Simulator
   CAPI.cpp
   Checker.cpp
+  Shuffler.cpp
   Simulator.cpp
   Timeline.cpp
 

@@ -7,6 +7,7 @@
 #include "npu/Simulator/Simulator.h"
 
 #include "npu/Simulator/MatrixEngine.h"
+#include "npu/Simulator/Shuffler.h"
 
 #include <algorithm>
 #include <cstring>
@@ -66,6 +67,16 @@ static void executeVector(const npu_vector_command &command, npu_kernel kernel,
   }
 }
 
+static npu_queue getQueue(const npu_descriptor &descriptor) {
+  return static_cast<npu_queue>(descriptor.queue);
+}
+static npu_queue getQueue(const npu_matrix_command &) {
+  return NPU_QUEUE_MATRIX;
+}
+static npu_queue getQueue(const npu_vector_command &) {
+  return NPU_QUEUE_VECTOR;
+}
+
 class Simulator::Impl {
 public:
   explicit Impl(Target target) : target(std::move(target)) {}
@@ -84,6 +95,11 @@ public:
       sram = hwy::AllocateAligned<std::byte>(sizeBytes);
       std::memset(sram.get(), 0, sizeBytes);
     }
+    shuffler.reset();
+    if (job->buffers && shuffleSeed) {
+      shuffler.emplace(*shuffleSeed);
+      fillWithJunk();
+    }
     return NPU_OK;
   }
 
@@ -94,7 +110,7 @@ public:
       analysis->recorder.addChain(chain, count);
     }
     for (uint32_t i = 0; job->buffers && i < count; ++i)
-      execute(chain[i]);
+      issue(chain[i]);
     return NPU_OK;
   }
 
@@ -106,7 +122,7 @@ public:
       analysis->recorder.add(*command);
     }
     if (job->buffers)
-      execute(*command);
+      issue(*command);
     return NPU_OK;
   }
 
@@ -116,6 +132,8 @@ public:
         return fail(*result);
       analysis->recorder.addWait(*header);
     }
+    if (shuffler)
+      shuffler->wait(*header);
     return NPU_OK;
   }
 
@@ -124,10 +142,14 @@ public:
       analysis->checker.drain();
       analysis->recorder.add(*command);
     }
+    if (shuffler)
+      shuffler->drain();
     return NPU_OK;
   }
 
   npu_status end() {
+    if (shuffler)
+      shuffler->drain();
     if (analysis) {
       timeline = std::move(analysis->recorder).finish();
       checkedFingerprint = job->fingerprint;
@@ -152,6 +174,7 @@ public:
                              call<&Impl::end>};
   Fault fault;
   Timeline timeline;
+  std::optional<uint64_t> shuffleSeed;
 
 private:
   struct Analysis {
@@ -161,6 +184,24 @@ private:
     Checker checker;
     Recorder recorder;
   };
+
+  /// Otherwise, a read that came too early could find the right value, left by
+  /// the last run. All ones are a NaN in every float type.
+  void fillWithJunk() {
+    std::fill_n(sram.get(), target.sram_bytes, std::byte{0xFF});
+    matrixEngine.noteWrite(0, target.sram_bytes);
+    std::fill_n(static_cast<std::byte *>(job->buffers[NPU_BUFFER_SCRATCH]),
+                job->buffer_bytes[NPU_BUFFER_SCRATCH], std::byte{0xFF});
+  }
+
+  template <typename CommandT>
+  void issue(const CommandT &command) {
+    if (shuffler)
+      shuffler->defer(getQueue(command), command.header,
+                      [this, command] { execute(command); });
+    else
+      execute(command);
+  }
 
   void execute(const npu_descriptor &descriptor) {
     executeTransfer(
@@ -205,6 +246,8 @@ private:
   const npu_job *job = nullptr;
   /// Present while a run is checked and timed.
   std::optional<Analysis> analysis;
+  /// Present while a run is shuffled.
+  std::optional<Shuffler> shuffler;
   std::optional<uint64_t> checkedFingerprint;
   hwy::AlignedFreeUniquePtr<std::byte[]> sram;
   MatrixEngine matrixEngine;
@@ -215,5 +258,8 @@ Simulator::Simulator(const Target &target)
 Simulator::~Simulator() = default;
 
 const npu_driver *Simulator::getDriver() const { return &impl->driver; }
+void Simulator::setShuffleSeed(std::optional<uint64_t> seed) {
+  impl->shuffleSeed = seed;
+}
 const Fault &Simulator::getFault() const { return impl->fault; }
 const Timeline &Simulator::getTimeline() const { return impl->timeline; }

@@ -49,6 +49,11 @@ struct Flags : CompileFlags {
   cl::opt<unsigned> repeat{"repeat",
                            cl::desc("Compile once, and run this often"),
                            cl::init(1), cl::cat(run)};
+  cl::opt<uint64_t> shuffle{
+      "shuffle",
+      cl::desc("After each run, execute the commands again in a random order "
+               "that their dependencies allow, and compare the bits"),
+      cl::value_desc("seed"), cl::cat(run)};
 };
 } // namespace
 
@@ -59,6 +64,9 @@ static LogicalResult checkFlags(const Flags &flags) {
       (flags.check || !flags.outputs.empty() || !flags.dumpLayers.empty()))
     return fail("--timing-only computes no values for --check, --output or "
                 "--dump-layers; drop one of them");
+  if (flags.timingOnly && flags.shuffle.getNumOccurrences())
+    return fail("--timing-only executes no commands for --shuffle; drop one of "
+                "them");
   for (StringRef path : flags.reports)
     if (llvm::Error error = OutputFiles::checkReport(path))
       return fail(llvm::toString(std::move(error)));
@@ -93,6 +101,24 @@ static void addResults(OutputFiles &files, const Flags &flags,
     files.add(flags.trace, [&](raw_ostream &os) {
       writeTrace(report, model.getTimeline(), os);
     });
+}
+
+/// Fails unless a run that is shuffled by `seed` has the bits of `expected`.
+static LogicalResult checkShuffled(Model &model, uint64_t seed,
+                                   ArrayRef<Tensor> inputs,
+                                   ArrayRef<Tensor> expected) {
+  model.setShuffleSeed(seed);
+  FailureOr<std::vector<Tensor>> results = model.run(inputs);
+  model.setShuffleSeed(std::nullopt);
+  if (failed(results))
+    return failure();
+  for (auto [index, result] : llvm::enumerate(*results))
+    if (!llvm::equal(result.getBytes(), expected[index].getBytes()))
+      return emitError(model.getLoc())
+             << "result " << index << " has other bits with --shuffle=" << seed
+             << " than in program order, though no race was found; this is a "
+                "fault of the simulator";
+  return success();
 }
 
 static LogicalResult run(const Flags &flags, Converter convert) {
@@ -147,6 +173,9 @@ static LogicalResult run(const Flags &flags, Converter convert) {
     if (!flags.timingOnly)
       results = model->run(*inputs);
     if (failed(results) || (flags.timingOnly && failed(model->runDry())))
+      return failure();
+    if (flags.shuffle.getNumOccurrences() &&
+        failed(checkShuffled(*model, flags.shuffle + i, *inputs, *results)))
       return failure();
   }
   FailureOr<Agreement> agreement = Agreement::Direct;

@@ -39,6 +39,8 @@ public:
   /// the model is timed, threads may do so at once, each on an NPU of its own.
   mlir::LogicalResult run(llvm::ArrayRef<const void *> arguments,
                           llvm::ArrayRef<void *> results);
+  /// Shuffles later runs, as `Simulator::setShuffleSeed` does.
+  void setShuffleSeed(std::optional<uint64_t> seed);
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
@@ -80,6 +82,7 @@ private:
   std::vector<std::unique_ptr<Device>> idleDevices;
   /// That of the first device to finish a run.
   const Timeline *timeline = nullptr;
+  std::optional<uint64_t> shuffleSeed;
   int64_t numRuns = 0;
   /// The mean of the runs, or before any, the time that `ensureTimed` took.
   double runSeconds = 0;

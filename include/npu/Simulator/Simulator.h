@@ -11,6 +11,7 @@
 #include "npu/Simulator/Timeline.h"
 
 #include <memory>
+#include <optional>
 
 namespace npu {
 
@@ -27,6 +28,11 @@ public:
 
   /// Returns the driver to pass to `npu_run`. It lives as long as `this`.
   const npu_driver *getDriver() const;
+
+  /// With a seed, later runs execute their commands in a random order that the
+  /// dependencies allow, and start with junk in SRAM and in the scratch buffer.
+  /// Neither changes the results or the timeline of a program.
+  void setShuffleSeed(std::optional<uint64_t> seed);
 
   /// Returns why the last run ended with `NPU_ERROR_FAULT`.
   const Fault &getFault() const;
