@@ -181,6 +181,17 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
   }
 };
 
+/// Upstream's passes that compute narrow floats in f32 mark their casts as
+/// `contract`, which lets the cast after one op cancel the cast before the
+/// next. A result would then depend on which ops were fused into one body.
+struct KeepRoundings : PassWrapper<KeepRoundings, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(KeepRoundings)
+
+  void runOnOperation() override {
+    getOperation().walk([](arith::ExtFOp op) { op.removeFastmathAttr(); });
+  }
+};
+
 /// On most processors LLVM calls these routines wherever it handles a bf16,
 /// even just to move it, and runtime libraries before GCC 13's lack them.
 struct DefineBf16Rounding
@@ -227,10 +238,12 @@ void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
   passes.addPass(createTosaToArithPass(
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
   passes.addPass(math::createMathExtendToSupportedTypes({{}, "f32"}));
+  passes.addPass(std::make_unique<KeepRoundings>());
   passes.addPass(createExpandMathPass({useLibm}));
   passes.addPass(createConvertMathToFuncs());
   // Only some processors can round to bf16, and those flush denormals.
   passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  passes.addPass(std::make_unique<KeepRoundings>());
   passes.addPass(std::make_unique<DefineBf16Rounding>());
   arith::ArithExpandOpsPassOptions expand;
   expand.includeBf16 = true;
