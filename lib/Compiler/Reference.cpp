@@ -13,8 +13,10 @@
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -36,6 +38,16 @@ SmallVector<double> npu::getTolerances(func::FuncOp function,
       values, [&](Value value) { return hasHalf(value) ? 1e-2 : 1e-4; });
 }
 
+/// LLVM takes longer to optimise a small model than the model takes to run.
+static bool isWorthOptimizing(func::FuncOp function) {
+  constexpr double kMinPoints = 1 << 24;
+  double points = 0;
+  for (auto op : function.getOps<linalg::LinalgOp>())
+    points += llvm::product_of(op.getStaticLoopRanges(), 1.0);
+  return points >= kMinPoints ||
+         !function.getOps<LoopLikeOpInterface>().empty();
+}
+
 LogicalResult npu::runReference(func::FuncOp function,
                                 ArrayRef<Tensor> arguments,
                                 MutableArrayRef<Tensor> results) {
@@ -51,6 +63,7 @@ LogicalResult npu::runReference(func::FuncOp function,
   MLIRContext *context = module.getContext();
   context->loadDialect<bufferization::BufferizationDialect, LLVM::LLVMDialect,
                        memref::MemRefDialect>();
+  bool optimize = isWorthOptimizing(function);
   OpBuilder builder(function);
   std::string name = (function.getName() + ".reference").str();
   createHostFunction(builder, loc, name, function.front(),
@@ -60,7 +73,7 @@ LogicalResult npu::runReference(func::FuncOp function,
   auto passes = PassManager::on<ModuleOp>(context);
   addLLVMLowering(passes, /*useLibm=*/true);
   std::unique_ptr<ExecutionEngine> engine =
-      succeeded(passes.run(module)) ? compileForHost(module, /*optimize=*/true)
+      succeeded(passes.run(module)) ? compileForHost(module, optimize)
                                     : nullptr;
   if (!engine)
     return failure();
