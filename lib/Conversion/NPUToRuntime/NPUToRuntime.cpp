@@ -177,8 +177,10 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
                  [](Location loc) -> Attribute { return LocationAttr(loc); })));
 
   function.erase();
+  SymbolTableCollection symbols;
+  SymbolUserMap users(symbols, module);
   for (Operation *kernel : scalarKernels)
-    if (SymbolTable::symbolKnownUseEmpty(kernel, module))
+    if (users.useEmpty(kernel))
       kernel->erase();
   return success();
 }
