@@ -28,6 +28,7 @@ npu_add_unittest(Simulator
   Simulator/ByteMapTest.cpp
   Simulator/CheckerTest.cpp
   Simulator/MatrixEngineTest.cpp
+  Simulator/ShufflerTest.cpp
   Simulator/SimulatorTest.cpp
 )
 target_link_libraries(NpuSimulatorTests PRIVATE NpuConformance hwy::hwy)

@@ -9,6 +9,7 @@
 #include "npu/Runtime/TableBuilder.h"
 
 #include <gmock/gmock.h>
+#include <set>
 
 using namespace npu;
 using namespace npu::test;
@@ -49,6 +50,8 @@ protected:
     builder.add(map);
     builder.addChain({store});
     std::vector<uint64_t> table = builder.finish(target, {0, 0, 8, 4}, 1);
+    if (fingerprint)
+      reinterpret_cast<npu_table *>(table.data())->fingerprint = *fingerprint;
     void *buffers[] = {nullptr, nullptr, argument.data(), result.data()};
     npu_kernel kernels[] = {addOne};
     return npu_run(simulator.getDriver(),
@@ -60,6 +63,8 @@ protected:
   Simulator simulator{target};
   std::array<int8_t, 8> argument = {1, 2, 3, 4, 5, 6, 7, 8};
   std::array<int8_t, 4> result{};
+  /// Replaces the table's. A second run with the same one is not checked.
+  std::optional<uint64_t> fingerprint;
 };
 
 TEST_F(SimulatorTest, MovesBytesThroughSramOnEveryRun) {
@@ -91,6 +96,28 @@ TEST_F(SimulatorTest, ChecksEachNewProgramAndNeverRemembersAFaultAsAPass) {
   EXPECT_THAT(simulator.getFault().message, testing::StartsWith("race"));
   EXPECT_THAT(result, testing::Each(0));
   EXPECT_EQ(run(), NPU_OK);
+}
+
+TEST_F(SimulatorTest, AShuffledRunHasTheSameResult) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    simulator.setShuffleSeed(seed);
+    result = {};
+    ASSERT_EQ(run(), NPU_OK);
+    EXPECT_THAT(result, ElementsAre(2, 3, 6, 7));
+  }
+}
+
+TEST_F(SimulatorTest, AShuffledRunShowsARaceThatTheCheckerDoesNotSee) {
+  fingerprint = 1;
+  ASSERT_EQ(run(), NPU_OK);
+  std::set<int> firstElements;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    simulator.setShuffleSeed(seed);
+    ASSERT_EQ(run(/*isDry=*/false, /*hasRace=*/true), NPU_OK);
+    firstElements.insert(result[0]);
+  }
+  // A map that overtakes the load adds 1 to junk, which is -1.
+  EXPECT_THAT(firstElements, ElementsAre(0, 2));
 }
 
 TEST_F(SimulatorTest, RefusesAProgramForAnotherMachine) {
