@@ -20,7 +20,7 @@ def check(tool, program):
     return subprocess.run([*tool, "-"], input=program, capture_output=True, text=True, check=False)
 
 
-source = dict(get_stages(model, target))["npu-chain-dma"]
+source = dict(get_stages(model, f"target={target}"))["npu-chain-dma"]
 program = Path(source).read_text()
 assert check(VERIFY, program).returncode == check(RUN, program).returncode == 0
 

@@ -25,7 +25,7 @@ def run(path, *flags):
 
 num_results = Path(model).read_text().rpartition("return")[2].count("%")
 expected = run(model, f"--target={target}", "--check")
-stages = dict(get_stages(model, target))
+stages = dict(get_stages(model, f"target={target}"))
 assert {"npu-prepare", "npu-tile", "npu-unroll", "convert-npu-to-runtime"} <= stages.keys()
 
 # The pipeline takes any stage too. It ends in the LLVM dialect, as text or as bytecode.

@@ -3,15 +3,24 @@
 import subprocess
 
 
+class PassError(Exception):
+    """npu-opt failed. This holds what it said."""
+
+
 def apply(pipeline, source, destination, *flags):
     command = ["npu-opt", source, f"--pass-pipeline={pipeline}", "-o", destination, *flags]
-    subprocess.run(command, check=True)
+    process = subprocess.run(command, stderr=subprocess.PIPE, text=True)
+    if process.returncode:
+        raise PassError(f"{pipeline} exited with {process.returncode}\n{process.stderr}")
 
 
-def get_stages(model, target):
-    """Yield the name of each pass and a file with its output, up to the command table."""
+def get_stages(model, options):
+    """Yield the name of each pass and a file with its output, up to the command table.
+
+    `options` are those of npu-pipeline, as in `target=micro buffers=2`.
+    """
     dump = subprocess.run(
-        ["npu-opt", f"--npu-pipeline=target={target}", "--dump-pass-pipeline"],
+        ["npu-opt", f"--npu-pipeline={options}", "--dump-pass-pipeline"],
         input="func.func @main() { return }",
         capture_output=True,
         text=True,

@@ -1,0 +1,156 @@
+"""A function that grows by random steps, each of which finds its operands here."""
+
+from contextlib import suppress
+from math import prod
+
+import numpy as np
+
+from .builder import FLOATS, INTEGERS, Builder, Unfit, get_bits
+
+# The engines' favourite types are listed more than once.
+ELEMENTS = ("f32", "i8", "f32", "i8", "f16", *INTEGERS, *FLOATS)
+
+
+class Graph(Builder):
+    def __init__(self, layout=None):
+        """With a `layout`, convolutions and pools keep to it, as those of a network do."""
+        super().__init__()
+        self.layout = layout
+        self.choose = None
+        # The arguments and results that later steps may use, and those that none has.
+        self._values = []
+        self._results = []
+
+    def add(self, step, choices):
+        """Append `step(self)`, which returns a list of values, or nothing if it is unfit."""
+        self.choose = choices
+        lists = (self.arguments, self.lines, self._values, self._results)
+        before = [list(items) for items in lists]
+        with suppress(Unfit):
+            values = step(self)
+            self._values += values
+            self._results += values
+            return
+        for items, old in zip(lists, before, strict=True):
+            items[:] = old
+
+    def export(self, value):
+        """Return `value` from the function, without offering it to later steps."""
+        self._results.append(value)
+
+    def get_results(self):
+        """Return what nothing uses, and what is returned although something does."""
+        return self._results or [self.argument([1], "i8")]
+
+    def take(self, rank=None, elements=ELEMENTS):
+        """Return a value to go on from, mostly a recent one, converted if need be."""
+        choose = self.choose
+        if not self._values or choose.chance(0.05):
+            if rank is None:
+                rank = 4 if self.layout else choose.between(1, 4)
+            shape, element = self.draw_shape(rank), choose.one_of(elements)
+            if self._values and choose.chance(0.4):
+                self._values.append(self.constant(self.draw_data(shape, element), element))
+            else:
+                self._values.append(self.argument(shape, element))
+            return self._values[-1]
+        value = self._values[-choose.small(1, len(self._values))]
+        self._use(value)
+        if value.element not in elements:
+            value = self.recast(value, choose.one_of(elements))
+        return value if rank is None else self.reshape(value, self._refactor(value.shape, rank))
+
+    def operand(self, shape, element, scale=1.0):
+        """Return a constant, an argument, or an earlier value that is cut or padded to fit."""
+        source = self.choose.one_of(["constant", "constant", "argument", "earlier", "earlier"])
+        earlier = [value for value in reversed(self._values) if value.element == element]
+        if source == "earlier" and earlier:
+            alike = [value for value in earlier if value.shape == tuple(shape)]
+            value = self.choose.one_of(alike or earlier)
+            self._use(value)
+            return self._fit(value, shape)
+        if source == "argument":
+            value = self.argument(shape, element)
+        else:
+            value = self.constant(self.draw_data(shape, element, scale), element)
+        # Being the oldest, it may be shared, but is seldom gone on from.
+        self._values.insert(0, value)
+        return value
+
+    def recast(self, value, element):
+        """Convert a tensor, so that its values stay varied and in range."""
+
+        def body(x):
+            if x.is_float and element in INTEGERS:
+                x = self.apply("arith.mulf", x, self.scalar(16, x.element))
+            if x.is_float or element in INTEGERS:
+                return self.cast(x, element)
+            x = self.cast(self.cast(x, "i8"), element)
+            return self.apply("arith.mulf", x, self.scalar(1 / 64, element))
+
+        return self.pointwise(value, element, body)
+
+    def draw_shape(self, rank):
+        if self.layout and rank == 4:
+            sizes = {"n": self.choose.small(1, 2), "c": self.choose.between(1, 16)}
+            sizes |= {axis: self.choose.between(1, 36) for axis in "hw"}
+            return [sizes[loop] for loop in self.layout]
+        budget = self.choose.one_of([60, 600, 2000, 2000, 6000])
+        shape = [1] * rank
+        for left, dim in zip(range(rank, 0, -1), reversed(range(rank)), strict=True):
+            # A leading dimension is often a batch, and so small.
+            most = min(budget, round(2.5 * budget ** (1 / left)), 3 if dim == 0 < rank - 2 else 300)
+            shape[dim] = self.choose.between(1, max(most, 1))
+            if self.choose.chance(0.25):
+                shape[dim] = 1 << shape[dim].bit_length() - 1
+            budget //= shape[dim]
+        return shape
+
+    def draw_data(self, shape, element, scale=1.0):
+        if prod(shape) > 20_000:
+            raise Unfit
+        seed = self.choose.between(0, 15)
+        # Unlike `Generator`, this class gives the same numbers in every version of NumPy.
+        random = np.random.RandomState(seed)
+        size = shape if seed else ()
+        if element in FLOATS:
+            data = random.uniform(-1.7, 1.7, size) * scale
+        else:
+            bound = min(2 ** (get_bits(element) - 1), 2**15)
+            data = random.randint(-bound, bound, size)
+        return np.broadcast_to(data, shape)
+
+    def draw_number(self, element):
+        if element in FLOATS:
+            return self.choose.one_of([0, 0, 1, -0.5, 2.25])
+        return self.choose.one_of([0, 0, 1, -128, 127, -3, 77])
+
+    def _use(self, value):
+        if value in self._results and not self.choose.chance(0.1):
+            self._results.remove(value)
+
+    def _refactor(self, shape, rank):
+        """Merge and split dimensions until there are `rank`."""
+        shape = list(shape) or [1]
+        while len(shape) > rank:
+            dim = self.choose.between(0, len(shape) - 2)
+            shape[dim : dim + 2] = [shape[dim] * shape[dim + 1]]
+        while len(shape) < rank:
+            dim = self.choose.between(0, len(shape) - 1)
+            size = shape[dim]
+            outer = self.choose.one_of([n for n in range(1, size + 1) if size % n == 0])
+            shape[dim : dim + 1] = [outer, size // outer]
+        return shape
+
+    def _fit(self, value, shape):
+        if prod(value.shape) == prod(shape):
+            return self.reshape(value, shape)
+        if value.rank != len(shape) or not shape:
+            flat = self._fit(self.reshape(value, [prod(value.shape)]), [prod(shape)])
+            return self.reshape(flat, shape)
+        sizes = list(map(min, value.shape, shape))
+        spare = [have - size for have, size in zip(value.shape, sizes, strict=True)]
+        offsets = [self.choose.between(0, most) for most in spare]
+        value = self.extract_slice(value, offsets, sizes, [1] * len(shape))
+        missing = [want - size for want, size in zip(shape, sizes, strict=True)]
+        return self.pad(value, [0] * len(shape), missing, 1)
