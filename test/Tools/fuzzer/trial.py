@@ -17,6 +17,8 @@ REFUSAL = re.compile(r"error: .*layer '.*' needs \d+ bytes of SRAM, but the targ
 
 # The IR after these passes goes through them again, and they may find more to fold.
 ON_TENSORS = ("npu-sink-dequantize", "npu-fold-batch-norm", "npu-fuse-elementwise")
+# Nothing in the IR says that this pass has run, and a second run may choose another order.
+RESCHEDULED = "npu-schedule"
 
 
 @dataclass
@@ -60,20 +62,29 @@ def run(case, check, model, *flags):
         totals = audit(*(json.loads(Path(f"{n}.json").read_text()) for n in ("trace", "report")))
     except Violation as violation:
         raise Failure(f"audit of {check}", str(violation)) from None
-    return totals["cycles"], *map(Path.read_bytes, outputs)
+    return totals["cycles"], [output.read_bytes() for output in outputs]
+
+
+def run_stage(case, name, path, expected):
+    cycles, results = run(case, name, path)
+    if (cycles, results) == expected:
+        return
+    if name in ON_TENSORS:
+        run(case, name, path, "--check")
+    elif results != expected[1]:
+        raise Failure(name, "the IR after this pass gives other results")
+    elif name != RESCHEDULED:
+        raise Failure(name, f"the IR after this pass takes {cycles} cycles, not {expected[0]}")
 
 
 def run_stages(case, expected):
     options = " ".join(f"{name}={value}" for name, value in case.options.items())
-    seen = set()
+    last = None
     try:
         for name, path in get_stages("case.mlir", f"target=target.json {options}"):
-            text = Path(path).read_text()
-            if text not in seen and run(case, name, path) != expected:
-                if name not in ON_TENSORS:
-                    raise Failure(name, "the IR after this pass runs with other cycles or results")
-                run(case, name, path, "--check")
-            seen.add(text)
+            if (text := Path(path).read_text()) != last:
+                run_stage(case, name, path, expected)
+            last = text
     except PassError as error:
         raise Failure("npu-opt", str(error)) from None
 
