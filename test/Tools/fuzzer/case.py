@@ -55,6 +55,7 @@ THEMES = [
     (None, MOVES + VECTORS + RARITIES * 3),
     ("nhwc", LAYERS + TOSA_LAYERS),
     ("nchw", LAYERS),
+    ("nhwc", [tosa.convolution, tosa.convolution, products.convolution, vector.binary]),
     ("nhwc", MOVES + (LAYERS + TOSA_LAYERS) * 2 + VECTORS),
 ]
 

@@ -13,7 +13,7 @@ ELEMENTS = ("f32", "i8", "f32", "i8", "f16", *INTEGERS, *FLOATS)
 
 class Graph(Builder):
     def __init__(self, layout=None):
-        """With a `layout`, convolutions and pools keep to it, as those of a network do."""
+        """With a `layout`, it is more like a network: a chain of layers that keep to that."""
         super().__init__()
         self.layout = layout
         self.choose = None
@@ -54,7 +54,8 @@ class Graph(Builder):
             else:
                 self._values.append(self.argument(shape, element))
             return self._values[-1]
-        value = self._values[-choose.small(1, len(self._values))]
+        branches = choose.chance(0.1 if self.layout else 0.6)
+        value = self._values[-choose.small(1, len(self._values)) if branches else -1]
         self._use(value)
         if value.element not in elements:
             value = self.recast(value, choose.one_of(elements))
@@ -64,8 +65,8 @@ class Graph(Builder):
         """Return a constant, an argument, or an earlier value that is cut or padded to fit."""
         source = self.choose.one_of(["constant", "constant", "argument", "earlier", "earlier"])
         earlier = [value for value in reversed(self._values) if value.element == element]
-        if source == "earlier" and earlier:
-            alike = [value for value in earlier if value.shape == tuple(shape)]
+        alike = [value for value in earlier if value.shape == tuple(shape)]
+        if source == "earlier" and (alike if self.layout else earlier):
             value = self.choose.one_of(alike or earlier)
             self._use(value)
             return self._fit(value, shape)
@@ -92,8 +93,8 @@ class Graph(Builder):
 
     def draw_shape(self, rank):
         if self.layout and rank == 4:
-            sizes = {"n": self.choose.small(1, 2), "c": self.choose.between(1, 16)}
-            sizes |= {axis: self.choose.between(1, 36) for axis in "hw"}
+            sizes = {"n": self.choose.small(1, 2), "c": self.choose.between(1, 12)}
+            sizes |= {axis: self.choose.between(1, 48) for axis in "hw"}
             return [sizes[loop] for loop in self.layout]
         budget = self.choose.one_of([60, 600, 2000, 2000, 6000])
         shape = [1] * rank

@@ -65,7 +65,8 @@ def draw_name(graph, names):
 def draw_window(choose, size):
     """Return a kernel size, stride, dilation, and the padding before and after, that fit `size`."""
     kernel = choose.one_of([1, 3, 3, 2, 3, 1, 4, 5, 7])
-    stride, dilation = choose.small(1, 4), choose.small(1, 3)
+    stride = choose.between(2, 4) if choose.chance(0.2) else 1
+    dilation = choose.small(1, 3)
     span = (kernel - 1) * dilation + 1
     style = choose.one_of(["valid", "same", "same", "any"])
     low = high = 0
@@ -263,7 +264,7 @@ def convolution(graph):
     if "m" in weights:
         sizes["m"] = choose.between(1, 3)
     elif "f" in weights:
-        sizes["f"] = choose.between(1, 36) if choose.chance(0.6) else sizes["c"]
+        sizes["f"] = choose.between(1, 36) if choose.chance(0.4) else sizes["c"]
     name += "_q" * bool(product.zero_points)
     channel = "c" if is_depthwise else "f"
     return product.emit(name, sizes, windows.indices, weights, output, channel, windows.attributes)
