@@ -31,6 +31,10 @@ models = Path(lit_config.params.get("models", root.parent / "shared" / "models")
 if models.is_dir():
     config.available_features.add("models")
 
+# A sanitizer reserves more addresses than any cap on memory allows.
+if "-fsanitize" in config.cxx_flags:
+    config.available_features.add("sanitizer")
+
 # The runtime, the simulator and Highway for Arm.
 aarch64 = lit_config.params.get("aarch64", "")
 if aarch64:

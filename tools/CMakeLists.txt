@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 npu_add_mlir_library(ToolSupport
   Support/CompileFlags.cpp
   Support/OutputFiles.cpp
+  Support/Process.cpp
   Support/Progress.cpp
 
   LINK NpuCompilerCore Threads::Threads
@@ -35,7 +36,7 @@ endfunction()
 
 npu_add_tool(npu-compile NpuToolSupport)
 npu_add_tool(npu-lsp-server)
-npu_add_tool(npu-opt)
+npu_add_tool(npu-opt NpuToolSupport)
 npu_add_tool(npu-run NpuRunMain)
 
 add_library(NpuPlugin MODULE npu-plugin/Plugin.cpp)

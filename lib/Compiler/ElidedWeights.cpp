@@ -46,7 +46,22 @@ static DenseElementsAttr toAttribute(ShapedType type, const Tensor &tensor) {
   return DenseElementsAttr::get(type, values);
 }
 
+static int64_t getElidedBytes(ModuleOp module) {
+  int64_t bytes = 0;
+  module.walk([&](Operation *op) {
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      if (auto resource =
+              dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
+          resource && isElidedWeight(resource))
+        bytes += getDenseBytes(resource.getType());
+  });
+  return bytes;
+}
+
 void npu::inventElidedWeights(ModuleOp module) {
+  // `npu-prepare` refuses so many.
+  if (getElidedBytes(module) > kMaxDramBytes)
+    return;
   uint64_t seed = 0;
   module.walk([&](Operation *op) {
     for (NamedAttribute attribute : op->getAttrDictionary()) {

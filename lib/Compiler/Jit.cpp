@@ -45,7 +45,9 @@ createEngine(ModuleOp module, bool optimize) {
 
   // Weights would take LLVM a second for each 100 MB.
   SmallVector<std::pair<StringRef, const void *>> symbols = {
-      {"npu_run", reinterpret_cast<const void *>(&npu_run)}};
+      {"npu_run", reinterpret_cast<const void *>(&npu_run)},
+      // Host ops do not check for null.
+      {"malloc", reinterpret_cast<const void *>(&llvm::safe_malloc)}};
   for (auto global : module.getOps<LLVM::GlobalOp>()) {
     if (std::optional<ArrayRef<char>> bytes = npu::getResourceBytes(global)) {
       symbols.emplace_back(global.getName(), bytes->data());

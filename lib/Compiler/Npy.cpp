@@ -90,6 +90,10 @@ llvm::Expected<Tensor> npu::parseNpy(StringRef contents, MLIRContext *context) {
           llvm::formatv("the shape ({0}) is malformed", *sizes));
 
   auto type = RankedTensorType::get(shape, entry->second);
+  if (getDenseBytes(type) > kMaxBufferBytes)
+    return createStringError(llvm::formatv(
+        "{0} takes {1} bytes, but the memory limit for a tensor is {2}", type,
+        getDenseBytes(type), kMaxBufferBytes));
   if (int64_t(data.size()) != getDenseBytes(type))
     return createStringError(
         llvm::formatv("{0} takes {1} bytes, but the file has {2}", type,

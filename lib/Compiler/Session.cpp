@@ -9,7 +9,10 @@
 #include "ElidedWeights.h"
 
 #include "npu/Dialect/NPU.h"
+#include "npu/Transforms/TextFile.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -86,27 +89,62 @@ Session::~Session() = default;
 /// Bytecode uses its resources in place, and so must be as aligned as any of
 /// them.
 static constexpr llvm::Align kSourceAlignment = llvm::Align::Constant<4096>();
-static constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
 
 std::unique_ptr<llvm::MemoryBuffer> npu::copySource(StringRef contents,
                                                     StringRef name) {
-  contents.consume_front(kByteOrderMark);
   auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
       contents.size(), name, kSourceAlignment);
+  if (!copy)
+    llvm::report_bad_alloc_error("cannot copy the model");
   llvm::copy(contents, copy->getBufferStart());
   return copy;
+}
+
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+npu::makeParsable(std::unique_ptr<llvm::MemoryBuffer> source) {
+  StringRef contents;
+  if (llvm::Error error =
+          dropByteOrderMark(source->getBuffer()).moveInto(contents))
+    return error;
+  if (contents.size() == source->getBufferSize() &&
+      llvm::isAddrAligned(kSourceAlignment, contents.data()))
+    return source;
+  return copySource(contents, source->getBufferIdentifier());
+}
+
+/// Verifies `module`, with a place and a way out for the errors in the bodies
+/// that the parser makes up for linalg's named ops.
+static LogicalResult verifySource(ModuleOp module) {
+  module.walk([](linalg::LinalgOp op) {
+    for (Region &region : op->getRegions())
+      for (Operation &nested : region.getOps())
+        if (isa<UnknownLoc>(nested.getLoc()))
+          nested.setLoc(op.getLoc());
+  });
+  ScopedDiagnosticHandler addWayOut(module.getContext(), [](Diagnostic &error) {
+    std::string message = error.str();
+    if (StringRef(message).contains("must be signless") &&
+        StringRef(message).contains("but got 'ui"))
+      error << "; give linalg signless integers, such as 'i8', and make them "
+               "unsigned with 'cast = #linalg.type_fn<cast_unsigned>' or "
+               "'arith.extui'";
+    return failure();
+  });
+  return verify(module);
 }
 
 OwningOpRef<ModuleOp>
 Session::parse(std::unique_ptr<llvm::MemoryBuffer> source) {
   assert(!sources->getNumBuffers() && "a session has one source");
-  if (StringRef contents = source->getBuffer();
-      contents.starts_with(kByteOrderMark) ||
-      !llvm::isAddrAligned(kSourceAlignment, contents.data()))
-    source = copySource(contents, source->getBufferIdentifier());
-  sources->AddNewSourceBuffer(std::move(source), SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module)
+  auto parsable = makeParsable(std::move(source));
+  if (!parsable) {
+    emitError(UnknownLoc::get(&context), llvm::toString(parsable.takeError()));
+    return nullptr;
+  }
+  sources->AddNewSourceBuffer(std::move(*parsable), SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module || failed(verifySource(*module)))
     return nullptr;
   // Converters name functions too, which are not layers.
   for (Operation &op : module->getOps())

@@ -24,6 +24,7 @@ npu_add_mlir_library(Conversion
   LinalgToNPU/VectorMatch.cpp
   NPUToRuntime/EmitWrappers.cpp
   NPUToRuntime/Entry.cpp
+  NPUToRuntime/HostChecks.cpp
   NPUToRuntime/Kernels.cpp
   NPUToRuntime/NPUToRuntime.cpp
 

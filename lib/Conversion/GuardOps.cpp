@@ -47,26 +47,37 @@ static void guardDivision(Operation *op, bool isSigned) {
       1, arith::SelectOp::create(b, traps, constant(APInt(bits, 1)), divisor));
 }
 
-static void clampIndex(OpOperand &index, int64_t last) {
-  ImplicitLocOpBuilder b(index.getOwner()->getLoc(), index.getOwner());
+static void clampIndex(OpOperand &index, int64_t first, int64_t last) {
+  // Only slices may be among the parallel writes of a loop.
+  Operation *user = index.getOwner();
+  ImplicitLocOpBuilder b(
+      user->getLoc(),
+      isa<tensor::ParallelInsertSliceOp>(user) ? user->getParentOp() : user);
   index.set(arith::MinUIOp::create(
       b, index.get(),
       arith::ConstantIndexOp::create(b, std::max<int64_t>(last, 0))));
+  if (first > 0)
+    index.set(arith::MaxUIOp::create(b, index.get(),
+                                     arith::ConstantIndexOp::create(b, first)));
 }
 
 static void guardElement(MutableOperandRange indices, ShapedType type) {
   for (auto [index, size] : llvm::zip_equal(indices, type.getShape()))
     if (ShapedType::isStatic(size))
-      clampIndex(index, size - 1);
+      clampIndex(index, 0, size - 1);
 }
 
 template <typename SliceOp>
 static void guardSlice(SliceOp op, ShapedType whole) {
   for (auto [dim, extent, size, step] : llvm::enumerate(
-           whole.getShape(), op.getStaticSizes(), op.getStaticStrides()))
-    if (op.isDynamicOffset(dim) && extent > 0 && size > 0 && step > 0)
-      clampIndex(op->getOpOperand(op.getIndexOfDynamicOffset(dim)),
-                 extent - 1 - (size - 1) * step);
+           whole.getShape(), op.getStaticSizes(), op.getStaticStrides())) {
+    if (!op.isDynamicOffset(dim) || extent <= 0 || size <= 0 ||
+        ShapedType::isDynamic(step))
+      continue;
+    int64_t reach = (size - 1) * step;
+    clampIndex(op->getOpOperand(op.getIndexOfDynamicOffset(dim)),
+               /*first=*/-reach, extent - 1 - std::max<int64_t>(reach, 0));
+  }
 }
 
 static void guard(Operation *op) {
@@ -88,9 +99,8 @@ static void guard(Operation *op) {
       .Case([](tensor::ExtractSliceOp read) {
         guardSlice(read, read.getSourceType());
       })
-      .Case([](tensor::InsertSliceOp write) {
-        guardSlice(write, write.getDestType());
-      });
+      .Case<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(
+          [](auto write) { guardSlice(write, write.getDestType()); });
 }
 
 namespace {

@@ -43,6 +43,14 @@ LogicalResult npu::detail::verifyBufferType(Operation *op, MemRefType type) {
       bytes > kMaxBufferBytes)
     return op->emitOpError() << "has a buffer of " << bytes
                              << " bytes, but the limit is " << kMaxBufferBytes;
+  // That leaves the strides of single elements, and the sizes of broadcasts and
+  // of empty buffers.
+  int64_t limit = (isInSram(type) ? kMaxAmount : kMaxBufferBytes) /
+                  getElementBytes(type.getElementType());
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), getStrides(type)))
+    if (std::max(size, stride) > limit)
+      return op->emitOpError() << "needs sizes and strides of at most " << limit
+                               << " elements, but got " << type;
   return success();
 }
 

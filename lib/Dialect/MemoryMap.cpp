@@ -37,6 +37,14 @@ npu::findResultBuffers(FunctionOpInterface function) {
   return results;
 }
 
+LogicalResult npu::checkDramBytes(Location loc, uint64_t bytes) {
+  if (bytes <= kMaxDramBytes)
+    return success();
+  return emitError(loc) << "the program needs " << bytes
+                        << " bytes of DRAM, but the limit is " << kMaxDramBytes
+                        << "; use a smaller batch or input";
+}
+
 FailureOr<MemoryMap> MemoryMap::build(FunctionOpInterface function) {
   FailureOr<DenseMap<Value, unsigned>> results = findResultBuffers(function);
   if (failed(results))
@@ -88,11 +96,8 @@ FailureOr<MemoryMap> MemoryMap::build(FunctionOpInterface function) {
                    address + getSpanBytes(alloc.getType()));
   }
 
-  if (int64_t total = llvm::sum_of(map.bufferBytes); total > kMaxDramBytes)
-    return function.emitError()
-           << "the program needs " << total
-           << " bytes of DRAM, but the limit is " << kMaxDramBytes
-           << "; use a smaller batch or input";
+  if (failed(checkDramBytes(function.getLoc(), llvm::sum_of(map.bufferBytes))))
+    return failure();
   return map;
 }
 

@@ -272,6 +272,17 @@ Checker::Result Checker::checkChain(const npu_descriptor *chain,
 }
 
 Checker::Result Checker::check(const npu_matrix_command &command) {
+  // A region drops levels of stride 0, and so their extents are checked here.
+  for (int loop = 0; loop < NPU_NUM_LOOPS; ++loop) {
+    if (command.extents[loop] < 1)
+      return makeFault("the command has a loop without steps; remove it",
+                       command.header.source);
+    if (loop < NPU_LOOP_T && command.extents[loop] > 1 &&
+        !command.output.strides[loop])
+      return makeFault("the command writes a byte twice: a stride of its "
+                       "output is 0",
+                       command.header.source);
+  }
   // Only a pool, whose kernel is not stored, can get here with a larger one.
   double taps = 1;
   for (int loop = NPU_LOOP_T; loop < NPU_NUM_LOOPS; ++loop)

@@ -1,5 +1,6 @@
 npu_add_mlir_library(Transforms
   Allocate.cpp
+  Bounds.cpp
   ChainDma.cpp
   CommandGraph.cpp
   CommandTable.cpp
@@ -11,6 +12,7 @@ npu_add_mlir_library(Transforms
   LayerEmitter.cpp
   LayerModel.cpp
   LegalizeDma.cpp
+  Limits.cpp
   LowerCopies.cpp
   LowerTosa.cpp
   Normalize.cpp

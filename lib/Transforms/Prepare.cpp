@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bounds.h"
+#include "Limits.h"
 #include "Normalize.h"
 
 #include "npu/Transforms/Passes.h"
@@ -14,6 +16,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -122,6 +125,29 @@ static void fixResults(func::FuncOp function, FunctionType declared) {
                                     context, declared.getInputs(), results)));
 }
 
+/// Replaces each load of a global that cannot change by its value.
+static LogicalResult inlineGlobals(ModuleOp module) {
+  SymbolTableCollection symbols;
+  IRRewriter rewriter(module.getContext());
+  auto replace = [&](auto load) -> WalkResult {
+    ml_program::GlobalOp global = load.getGlobalOp(symbols);
+    auto value = dyn_cast_if_present<ElementsAttr>(global.getValueAttr());
+    if (!value || value.getType() != load.getType())
+      return emitError(load.getLoc())
+             << "@" << global.getSymName() << " has no value of type "
+             << load.getType() << "; give it one, or make it an argument";
+    rewriter.setInsertionPoint(load);
+    if (!global.getIsMutable())
+      rewriter.replaceOpWithNewOp<arith::ConstantOp>(load, value);
+    return success();
+  };
+  return failure(
+      module.walk([&](ml_program::GlobalLoadOp op) { return replace(op); })
+          .wasInterrupted() ||
+      module.walk([&](ml_program::GlobalLoadConstOp op) { return replace(op); })
+          .wasInterrupted());
+}
+
 static void addInlining(OpPassManager &passes) {
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
@@ -228,9 +254,10 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     if (failed(selected) || failed(fixShapes(*selected, inputShapes)))
       return failure();
     func::FuncOp function = *selected;
-    if ((!llvm::hasSingleElement(module.getOps()) &&
-         failed(run(addInlining, module))) ||
-        failed(checkTypes(function)))
+    if (failed(checkNumOps(function)) ||
+        (!llvm::hasSingleElement(module.getOps()) &&
+         (failed(inlineGlobals(module)) || failed(run(addInlining, module)))) ||
+        failed(checkTypes(function)) || failed(checkLeastDram(function)))
       return failure();
 
     if (!function.getBody().hasOneBlock() &&
@@ -244,7 +271,8 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     if (!hasBuffers && failed(lowerToLinalg(function)))
       return failure();
     fixResults(function, declared);
-    if (failed(checkStatic(function)) || failed(checkTypes(function)))
+    if (failed(checkStatic(function)) || failed(checkTypes(function)) ||
+        failed(checkLeastDram(function)) || failed(checkBounds(function)))
       return failure();
     widenSums(function);
     return success();

@@ -6,6 +6,8 @@
 
 #include "npu/Transforms/TargetFile.h"
 
+#include "npu/Transforms/TextFile.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -45,7 +47,12 @@ static Error setKey(npu::Target &target, StringRef name,
 }
 
 Expected<npu::Target> npu::parseTarget(StringRef text, StringRef defaultName) {
-  text.consume_front("\xEF\xBB\xBF");
+  if (Error error = dropByteOrderMark(text).moveInto(text))
+    return error;
+  // LLVM's parser recurses for each bracket, without a limit.
+  constexpr size_t kMaxBrackets = 256;
+  if (text.count('[') + text.count('{') > kMaxBrackets)
+    return createStringError("expected one JSON object, with none inside it");
   Expected<json::Value> value = json::parse(text);
   if (!value)
     return value.takeError();

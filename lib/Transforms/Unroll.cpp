@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Limits.h"
 #include "Wrapping.h"
 
 #include "npu/Transforms/Passes.h"
@@ -56,9 +57,11 @@ private:
   LogicalResult visitInteger(Operation *op);
   LogicalResult visitOther(Operation *op);
 
-  /// Fails once a program has run for more steps than any may.
-  LogicalResult count(Operation *op, int64_t &counter, int64_t steps,
-                      int64_t limit);
+  /// Fails once a program has run for longer than any may.
+  LogicalResult count(Operation *op, RunLength more) {
+    length.add(more);
+    return length.check(op->getLoc());
+  }
   LogicalResult bindView(Operation *op, Value source, int64_t offsetBytes,
                          MemRefType type);
   void bind(ValueRange values, ValueRange from);
@@ -78,24 +81,12 @@ private:
 
   OpBuilder builder;
   /// The slots of rings that are only ever used through `npu.pingpong`.
-  DenseMap<std::pair<Value, int64_t>, Value> slots;
+  DenseMap<Value, DenseMap<int64_t, Value>> slots;
   DenseMap<std::tuple<Value, int64_t, Type>, Value> views;
   DenseMap<Operation *, Value> constants;
-  int64_t numSteps = 0;
-  int64_t numCommands = 0;
+  RunLength length;
 };
 } // namespace
-
-LogicalResult Unroller::count(Operation *op, int64_t &counter, int64_t steps,
-                              int64_t limit) {
-  if (steps > limit - counter)
-    return emitError(op->getLoc())
-           << "the program runs for more than the limit of " << limit
-           << (&counter == &numSteps ? " steps" : " commands")
-           << "; use larger tiles, a target with more SRAM, or a smaller input";
-  counter += steps;
-  return success();
-}
 
 void Unroller::bind(ValueRange values, ValueRange from) {
   auto copies = llvm::map_to_vector(
@@ -150,7 +141,7 @@ LogicalResult Unroller::visit(Operation *op) {
 
 LogicalResult Unroller::visit(TileOp op) {
   int64_t steps = op.getNumSteps();
-  if (failed(count(op, numSteps, steps, 4 * kMaxCommands)))
+  if (failed(count(op, {uint64_t(steps), /*commands=*/0})))
     return failure();
   ArrayRef<int64_t> extents = op.getExtents(), sizes = op.getTileSizes();
   for (int64_t step = 0; step < steps; ++step) {
@@ -178,8 +169,7 @@ LogicalResult Unroller::visit(scf::ForOp op) {
                             << " by " << step << ", which has no end";
   uint64_t steps =
       upper > lower ? llvm::divideCeil(uint64_t(upper) - lower, step) : 0;
-  if (failed(count(op, numSteps, std::min<uint64_t>(steps, INT64_MAX),
-                   4 * kMaxCommands)))
+  if (failed(count(op, {steps, /*commands=*/0})))
     return failure();
   bind(op.getRegionIterArgs(), op.getInitArgs());
   for (uint64_t i = 0; i < steps; ++i) {
@@ -269,8 +259,7 @@ LogicalResult Unroller::visitAlloc(Operation *op) {
   bool isOnlyRing = !address && !op->use_empty() &&
                     llvm::all_of(op->getUsers(), llvm::IsaPred<PingPongOp>);
   if (isOnlyRing) {
-    for (int64_t slot = 0; slot < type.getDimSize(0); ++slot)
-      slots.erase({op->getResult(0), slot});
+    slots.erase(op->getResult(0));
     return success();
   }
   auto flat =
@@ -287,7 +276,7 @@ LogicalResult Unroller::visit(PingPongOp op) {
         getStrides(ring).front() * getElementBytes(ring.getElementType());
     return bindView(op, op.getRing(), slot * slotBytes, op.getType());
   }
-  Value &buffer = slots[{op.getRing(), slot}];
+  Value &buffer = slots[op.getRing()][slot];
   if (!buffer)
     buffer = AllocOp::create(builder, op.getRing().getLoc(), op.getType());
   bindings[op].value = buffer;
@@ -359,18 +348,6 @@ LogicalResult Unroller::visit(memref::GetGlobalOp op) {
 // Commands
 //===----------------------------------------------------------------------===//
 
-static bool isEmpty(CommandOpInterface op, const CommandState &state) {
-  if (state.hasWindows && !isa<MatrixOpInterface>(*op))
-    return llvm::any_of(state.windows,
-                        [](const Window &window) { return window.isEmpty(); });
-  if (state.hasWindows)
-    return state.windows.back().isEmpty();
-  bool isEmpty = state.extras[2].is(0);
-  for (size_t i = 3; i < state.extras.size(); i += 3)
-    isEmpty |= state.extras[i].is(0);
-  return isEmpty;
-}
-
 LogicalResult Unroller::visit(CommandOpInterface op) {
   CommandState state = op.getState();
   auto evaluate = [&](Amount &amount) {
@@ -397,7 +374,7 @@ LogicalResult Unroller::visit(CommandOpInterface op) {
     else if (!state.after.empty())
       WaitOp::create(builder, op.getLoc(), state.after);
   } else {
-    LogicalResult result = count(op, numCommands, 1, kMaxCommands);
+    LogicalResult result = count(op, {/*steps=*/0, /*commands=*/1});
     splitAtWraps(op, std::move(state), [&](CommandState &piece) {
       CommandOpInterface flat = op.rebuild(builder, piece);
       token = flat.getToken();
@@ -461,7 +438,7 @@ LogicalResult Unroller::visitOther(Operation *op) {
   Operation *flat = builder.clone(*op, mapping);
   if (isa<npu::ConstantOp>(op))
     bindings[op->getResult(0)].value = constants[op] = flat->getResult(0);
-  return count(op, numCommands, 1, kMaxCommands);
+  return count(op, {/*steps=*/0, /*commands=*/1});
 }
 
 LogicalResult npu::unroll(func::FuncOp function) {
@@ -469,6 +446,8 @@ LogicalResult npu::unroll(func::FuncOp function) {
     return emitError(
         function.getLoc(),
         "an npu program has one block; use 'scf.for' and 'scf.if'");
+  if (failed(checkLeastRunLength(function)))
+    return failure();
   Block &structured = function.front();
   Block &flat = function.getBody().emplaceBlock();
   Unroller unroller(flat);

@@ -86,3 +86,15 @@ void npu::splitAtWraps(CommandOpInterface op, CommandState state,
   }
   emit(state);
 }
+
+bool npu::isEmpty(CommandOpInterface op, const CommandState &state) {
+  if (state.hasWindows && !isa<MatrixOpInterface>(*op))
+    return llvm::any_of(state.windows,
+                        [](const Window &window) { return window.isEmpty(); });
+  if (state.hasWindows)
+    return state.windows.back().isEmpty();
+  bool isEmpty = state.extras[2].is(0);
+  for (size_t i = 3; i < state.extras.size(); i += 3)
+    isEmpty |= state.extras[i].is(0);
+  return isEmpty;
+}

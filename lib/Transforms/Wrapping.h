@@ -16,6 +16,9 @@ namespace npu {
 void splitAtWraps(CommandOpInterface op, CommandState state,
                   llvm::function_ref<void(CommandState &)> emit);
 
+/// Returns true if the command has no elements in `state`, and so no pieces.
+bool isEmpty(CommandOpInterface op, const CommandState &state);
+
 } // namespace npu
 
 #endif // NPU_LIB_TRANSFORMS_WRAPPING_H

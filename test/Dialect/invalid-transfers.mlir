@@ -163,3 +163,19 @@ func.func @one_buffer(%x: memref<8x8xi8>) {
       : (memref<8x8xi8>) -> ()
   return
 }
+
+// -----
+
+func.func @broadcast_past_32_bits() {
+  // expected-error @below {{needs sizes and strides of at most 2147483647 elements}}
+  %y = npu.alloc : memref<4000000000xi8, strided<[0]>, #npu.sram>
+  return
+}
+
+// -----
+
+func.func @stride_that_overflows() {
+  // expected-error @below {{needs sizes and strides of at most 1073741824 elements}}
+  %y = npu.alloc : memref<1xf32, strided<[9223372036854775807]>>
+  return
+}

@@ -74,3 +74,12 @@ func.func @main(%x: tensor<8xui8>) -> tensor<8xui8> {
   %y = tosa.maximum %x, %x : (tensor<8xui8>, tensor<8xui8>) -> tensor<8xui8>
   return %y : tensor<8xui8>
 }
+
+// -----
+
+ml_program.global private @weights(#ml_program.extern<tensor<4xf32>>) : tensor<4xf32>
+func.func @main() -> tensor<4xf32> {
+  // expected-error @below {{@weights has no value of type 'tensor<4xf32>'; give it one}}
+  %weights = ml_program.global_load_const @weights : tensor<4xf32>
+  return %weights : tensor<4xf32>
+}

@@ -215,3 +215,35 @@ func.func @dram(%a: memref<4294967296xi8>, %b: memref<4294967296xi8>, %c: memref
                 %d: memref<4294967296xi8>, %e: memref<1xi8>) {
   return
 }
+
+// -----
+
+!empty = memref<4x0xf32, strided<[0, 0]>, #npu.sram>
+func.func @empty_sum() {
+  %a = npu.alloc : !empty
+  %c = npu.alloc : memref<4x4xf32, #npu.sram>
+  // expected-error @below {{the command has a loop without steps}}
+  npu.matmul <mk, nk -> mn> %a, %a into %c : !empty, !empty, memref<4x4xf32, #npu.sram>
+  return
+}
+
+// -----
+
+!square = memref<4x4xf32, #npu.sram>
+func.func @broadcast_output() {
+  %a = npu.alloc : !square
+  %c = npu.alloc : memref<4x4xf32, strided<[0, 1]>, #npu.sram>
+  // expected-error @below {{a stride of its output is 0}}
+  npu.matmul <mk, nk -> mn> %a, %a into %c : !square, !square, memref<4x4xf32, strided<[0, 1]>, #npu.sram>
+  return
+}
+
+// -----
+
+// A ring takes no time for the slots that are never used.
+func.func @long_ring() {
+  %step = arith.constant 0 : index
+  %ring = npu.alloc : memref<2000000000x1xi8, #npu.sram>
+  %slot = npu.pingpong %ring[%step] : memref<2000000000x1xi8, #npu.sram>
+  return
+}

@@ -2,6 +2,7 @@
 // RUN: npu-opt %s --emit-bytecode -o %t.mlirbc
 // RUN: npu-run %t.mlirbc --check | FileCheck %s
 // RUN: cat %t.mlirbc | npu-run - --check | FileCheck %s
+// RUN: npu-opt %t.mlirbc | npu-run - --check | FileCheck %s
 
 // Text may start with a byte order mark.
 // RUN: %python -c "import sys; sys.stdout.buffer.write(bytes([0xEF, 0xBB, 0xBF]))" > %t.mlir

@@ -7,7 +7,6 @@
 #include "CompileFlags.h"
 
 #include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace npu;
@@ -23,11 +22,6 @@ llvm::Expected<Buffer> npu::requireMlir(StringRef path,
         "', use the Python package's `npu run`, which takes the flags of "
         "npu-run, or its `npu convert`");
   return nullptr;
-}
-
-LogicalResult npu::fail(const Twine &message) {
-  llvm::WithColor::error() << message << '\n';
-  return failure();
 }
 
 LogicalResult CompileFlags::parse(ArrayRef<const char *> arguments,

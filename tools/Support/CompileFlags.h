@@ -7,6 +7,7 @@
 #ifndef NPU_TOOLS_SUPPORT_COMPILEFLAGS_H
 #define NPU_TOOLS_SUPPORT_COMPILEFLAGS_H
 
+#include "Process.h"
 #include "Progress.h"
 
 #include "npu/Compiler/Session.h"
@@ -26,9 +27,6 @@ using Converter =
 /// The converter of a tool that has none. It says where to find one.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 requireMlir(llvm::StringRef path, std::vector<std::string> &shapes);
-
-/// Prints an error that has no place.
-mlir::LogicalResult fail(const llvm::Twine &message);
 
 /// The flags that name a model, a target and a schedule.
 class CompileFlags {

@@ -9,7 +9,6 @@
 
 #include "npu/Compiler/Deployment.h"
 
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -93,7 +92,7 @@ static LogicalResult run(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitTool init(argc, argv);
   Flags flags;
   return failed(flags.parse({argv, argv + argc},
                             "Compiles a model to an object file and a header\n",

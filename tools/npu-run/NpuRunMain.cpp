@@ -217,6 +217,5 @@ int npu::npuRunMain(ArrayRef<const char *> arguments, Converter convert) {
           arguments, "Compiles a model and runs it on the software NPU\n",
           flags.run)) &&
       succeeded(checkFlags(flags)) && succeeded(run(flags, convert));
-  llvm::outs().flush();
-  return isOk ? EXIT_SUCCESS : EXIT_FAILURE;
+  return succeeded(flushStandardOutput()) && isOk ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,9 +6,7 @@
 
 #include "NpuRunMain.h"
 
-#include "llvm/Support/InitLLVM.h"
-
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  npu::InitTool init(argc, argv);
   return npu::npuRunMain({argv, argv + argc}, npu::requireMlir);
 }

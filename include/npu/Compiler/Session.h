@@ -42,6 +42,11 @@ private:
 std::unique_ptr<llvm::MemoryBuffer> copySource(llvm::StringRef contents,
                                                llvm::StringRef name);
 
+/// Returns `source` as MLIR's parser needs it: without a byte order mark, and
+/// aligned for the resources of bytecode.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+makeParsable(std::unique_ptr<llvm::MemoryBuffer> source);
+
 /// Runs `buildPreparation`'s passes. Without `computesValues`, weights that
 /// were elided are made up first.
 mlir::LogicalResult prepare(mlir::ModuleOp module,

@@ -41,6 +41,9 @@ private:
   llvm::DenseMap<mlir::Value, Address> roots;
 };
 
+/// Fails with an error at `loc` if no program may take so much DRAM.
+mlir::LogicalResult checkDramBytes(mlir::Location loc, uint64_t bytes);
+
 } // namespace npu
 
 #endif // NPU_DIALECT_MEMORYMAP_H

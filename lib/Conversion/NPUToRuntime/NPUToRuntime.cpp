@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HostChecks.h"
 #include "Kernels.h"
 
 #include "npu/Conversion/Entry.h"
@@ -121,6 +122,8 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
 
   SmallVector<func::FuncOp> hostFunctions;
   for (HostOp op : table->hostOps) {
+    if (failed(checkHostBody(op)))
+      return failure();
     auto locate = [&](ValueRange buffers) {
       return llvm::map_to_vector(
           buffers, [&](Value buffer) { return table->memory.lookup(buffer); });
