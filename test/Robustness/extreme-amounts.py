@@ -51,7 +51,11 @@ class Program:
         narrow, wide = self.random.choice([("i8", "i32"), ("i16", "i32"), ("f32", "f32")])
         image = self.random.choice(["hwc", "chw"])
         op, weights, output = self.random.choice(
-            [("conv", "rscf", image.replace("c", "f")), ("depthwise", "rsc", image), ("pool max", "", image)]
+            [
+                ("conv", "rscf", image.replace("c", "f")),
+                ("depthwise", "rsc", image),
+                ("pool max", "", image),
+            ]
         )
         operands, kernel = self.operand(image, narrow, 0), ""
         if weights:
@@ -91,7 +95,8 @@ class Program:
         command = self.random.choice([self.matrix] * 4 + [self.lookup, self.transfer])()
         views = "\n".join(self.views)
         return f"""!dram = memref<4096xi8>
-          module attributes {{npu.target = #npu.target<"t", sram_bytes = 4096, descriptor_bytes = 0>}} {{
+          #small = #npu.target<"small", sram_bytes = 4096, descriptor_bytes = 0>
+          module attributes {{npu.target = #small}} {{
           func.func @main(%x: !dram) -> !dram {{
             %y = npu.alloc : !dram
             %pool = npu.alloc : {POOL}

@@ -15,8 +15,12 @@ old.write_text("precious")
 os.mkfifo("pipe")
 
 
+def list_files():
+    return sorted(path.name for path in Path().iterdir())
+
+
 def expect_untouched():
-    assert sorted(os.listdir()) == ["old", "pipe"], os.listdir()
+    assert list_files() == ["old", "pipe"], list_files()
     assert old.read_text() == "precious"
 
 
@@ -57,7 +61,7 @@ for number in signal.SIGINT, signal.SIGTERM:
     command = ["npu-run", large, "--output=old", "--output=pipe"]
     process = subprocess.Popen(command, preexec_fn=restore_interrupts)
     with process, Path("pipe").open("rb"):
-        assert len(os.listdir()) == 3
+        assert len(list_files()) == 3
         process.send_signal(number)
         assert process.wait() == -number
     expect_untouched()

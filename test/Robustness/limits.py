@@ -43,12 +43,13 @@ expect_error(
 
 # Each function calls the next twice.
 calls = "".join(
-    f"func.func private @f{i}() {{ call @f{i + 1}() : () -> () call @f{i + 1}() : () -> () return }}"
+    f"func.func private @f{i}() {{" + 2 * f" call @f{i + 1}() : () -> ()" + " return }"
     for i in range(30)
 )
 expect_error(
     "ops, with those that it calls, but the limit is 524288",
-    calls + "func.func private @f30() { return } func.func @main() { call @f0() : () -> () return }",
+    calls
+    + "func.func private @f30() { return } func.func @main() { call @f0() : () -> () return }",
 )
 
 expect_error(
