@@ -69,14 +69,18 @@ static void guardElement(MutableOperandRange indices, ShapedType type) {
 
 template <typename SliceOp>
 static void guardSlice(SliceOp op, ShapedType whole) {
-  for (auto [dim, extent, size, step] : llvm::enumerate(
-           whole.getShape(), op.getStaticSizes(), op.getStaticStrides())) {
-    if (!op.isDynamicOffset(dim) || extent <= 0 || size <= 0 ||
-        ShapedType::isDynamic(step))
+  unsigned numDynamic = 0;
+  for (auto [offset, extent, size, step] :
+       llvm::zip_equal(op.getStaticOffsets(), whole.getShape(),
+                       op.getStaticSizes(), op.getStaticStrides())) {
+    if (ShapedType::isStatic(offset))
+      continue;
+    OpOperand &operand = op.getOffsetsMutable()[numDynamic++];
+    if (extent <= 0 || size <= 0 || ShapedType::isDynamic(step))
       continue;
     int64_t reach = (size - 1) * step;
-    clampIndex(op->getOpOperand(op.getIndexOfDynamicOffset(dim)),
-               /*first=*/-reach, extent - 1 - std::max<int64_t>(reach, 0));
+    clampIndex(operand, /*first=*/-reach,
+               extent - 1 - std::max<int64_t>(reach, 0));
   }
 }
 
