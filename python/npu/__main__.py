@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from npu import _core, _frontends, _sweep_command
-from npu._arguments import Shapes, check_shapes, default_shapes, parse_shapes
+from npu._arguments import Shapes, choose_shapes
 
 _USAGE = """\
 usage: npu COMMAND
@@ -24,13 +24,8 @@ def _convert(path: bytes, given: list[str]) -> tuple[bytes, Shapes] | None:
     front_end = _frontends.open_file(Path(os.fsdecode(path)))
     if front_end is None:
         return None
-    arguments = front_end.arguments
-    shapes = (
-        parse_shapes(arguments, given)
-        if given
-        else default_shapes(arguments, "give it with --input or --input-shape")
-    )
-    check_shapes(arguments, shapes)
+    advice = "give it with --input or --input-shape"
+    shapes = choose_shapes(front_end.arguments, given or None, advice)
     return front_end.convert(shapes), shapes
 
 

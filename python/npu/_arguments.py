@@ -96,3 +96,14 @@ def parse_shapes(
             for argument in arguments
         ]
     return tuple(map(parse_shape, given))
+
+
+def choose_shapes(
+    arguments: Sequence[Argument],
+    given: Iterable[str | Iterable[int]] | Mapping[str, str | Iterable[int]] | None,
+    advice: str,
+) -> Shapes:
+    """Returns the shapes that are given, or else the default ones, if they fit the arguments."""
+    shapes = default_shapes(arguments, advice) if given is None else parse_shapes(arguments, given)
+    check_shapes(arguments, shapes)
+    return shapes

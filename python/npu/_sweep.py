@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npu._arguments import check_shapes, default_shapes, is_static, parse_shapes
+from npu._arguments import choose_shapes, is_static
 from npu._arrays import Array
 from npu._core import Error, Program, Progress
 from npu._options import Schedule, TargetLike, check_schedule, load_target
@@ -146,11 +146,7 @@ def sweep(
     schedule = check_schedule(tile, layout, buffers, max_chain, fuse, host_fallback, remarks=False)
     with Progress(0):
         source = open_source(model, entry or "", example_inputs)
-        if input_shapes is None:
-            shapes = default_shapes(source.arguments, "give input_shapes")
-        else:
-            shapes = parse_shapes(source.arguments, input_shapes)
-            check_shapes(source.arguments, shapes)
+        shapes = choose_shapes(source.arguments, input_shapes, "give input_shapes")
         bytecode, keys = source.load(shapes).prepare(
             () if is_static(source.arguments) else shapes, load_target(target), entry or ""
         )
