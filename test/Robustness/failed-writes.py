@@ -50,6 +50,16 @@ for tool in "npu-run", "npu-opt":
     with old.open() as read_only:
         expect_error([tool, model], "cannot write to standard output", stdout=read_only)
 expect_error(["npu-opt", model, "--npu-plan=tile=h=0", "-o", "old"], "'h=0' is no tile size")
+expect_error(["npu-run", model, "--dump-layers=a/b", "--trace=a/c/d"], "cannot write 'a/c/d'")
+
+# These are found before the model is read.
+expect_error(["npu-run", "absent", "--report=old", "--trace=./old"], "'old' is named for two")
+expect_error(["npu-compile", "absent", "-o=new", "--header=new"], "'new' is named for two")
+expect_error(["npu-run", "absent", "--output=no/new"], "cannot write 'no/new': No such file")
+if os.geteuid():
+    old.chmod(0o400)
+    expect_error(["npu-run", "absent", "--output=old"], "cannot write 'old': Permission denied")
+    old.chmod(0o600)
 
 # Once a tool opens the pipe, its first file is written but not yet in place. The pipe then fills.
 large = Path.cwd().with_suffix(".mlir")
@@ -65,3 +75,10 @@ for number in signal.SIGINT, signal.SIGTERM:
         process.send_signal(number)
         assert process.wait() == -number
     expect_untouched()
+
+# A file that is replaced keeps its permissions, wherever it is and however long its name.
+private = Path("100%", "x" * 255)
+private.parent.mkdir()
+private.touch(0o600)
+subprocess.run(["npu-opt", model, "-o", private], check=True)
+assert private.stat().st_mode & 0o777 == 0o600 and "func.func" in private.read_text()

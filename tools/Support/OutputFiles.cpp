@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -36,6 +37,50 @@ static bool isPage(StringRef path) {
 
 Error OutputFiles::checkReport(StringRef path) {
   return isPage(path) ? checkPageSupport() : Error::success();
+}
+
+static Error cannotWrite(StringRef path, std::error_code error) {
+  return createStringError("cannot write '" + path + "': " + error.message());
+}
+
+/// A pipe or a device cannot be replaced, and has no contents to lose.
+static bool isStream(StringRef path) {
+  return path == "-" ||
+         (sys::fs::exists(path) && !sys::fs::is_regular_file(path));
+}
+
+/// Returns the path with its links resolved, whether or not the file exists.
+static ErrorOr<SmallString<0>> resolve(StringRef path) {
+  SmallString<0> real;
+  if (!sys::fs::real_path(path, real))
+    return real;
+  StringRef folder = sys::path::parent_path(path);
+  if (std::error_code error =
+          sys::fs::real_path(folder.empty() ? "." : folder, real))
+    return error;
+  sys::path::append(real, sys::path::filename(path));
+  return real;
+}
+
+Error OutputFiles::checkPaths(ArrayRef<std::string> paths) {
+  StringSet<> seen;
+  for (StringRef path : paths) {
+    if (path.empty() || isStream(path))
+      continue;
+    ErrorOr<SmallString<0>> real = resolve(path);
+    if (!real)
+      return cannotWrite(path, real.getError());
+    if (!seen.insert(*real).second)
+      return createStringError("'" + path +
+                               "' is named for two outputs; give each a file");
+    // A rename would replace a file that is read-only.
+    if (std::error_code error = sys::fs::access(
+            sys::fs::exists(*real) ? real->str()
+                                   : sys::path::parent_path(*real),
+            sys::fs::AccessMode::Write))
+      return cannotWrite(path, error);
+  }
+  return Error::success();
 }
 
 void OutputFiles::addReport(StringRef path, const Report &report,
@@ -75,48 +120,59 @@ static std::error_code writeTo(raw_fd_ostream &os,
 }
 
 Error OutputFiles::write() const {
-  auto fail = [](StringRef path, std::error_code error) {
-    return createStringError("cannot write '" + path + "': " + error.message());
-  };
-  for (const std::string &folder : folders)
-    if (std::error_code error = sys::fs::create_directories(folder))
-      return fail(folder, error);
-
-  // Each is closed once it is written, since there may be thousands.
+  // Files that are not in place yet, and then the folders made for them.
   std::vector<std::pair<SmallString<0>, SmallString<0>>> renames;
+  SmallVector<StringRef> newFolders;
   scope_exit removeLeftovers([&] {
     for (StringRef temporary : make_first_range(renames)) {
       std::ignore = sys::fs::remove(temporary);
       sys::DontRemoveFileOnSignal(temporary);
     }
+    // This leaves any that has files.
+    for (StringRef folder : newFolders)
+      std::ignore = sys::fs::remove(folder);
   });
+  for (StringRef folder : folders) {
+    for (StringRef part = folder; !part.empty() && !sys::fs::exists(part);
+         part = sys::path::parent_path(part))
+      newFolders.push_back(part);
+    if (std::error_code error = sys::fs::create_directories(folder))
+      return cannotWrite(folder, error);
+  }
+  if (Error error = checkPaths(to_vector(make_first_range(files))))
+    return error;
+
+  // Each is closed once it is written, since there may be thousands.
   for (const auto &[path, writer] : files) {
     std::error_code error;
     std::optional<raw_fd_ostream> os;
-    // A pipe or a device cannot be replaced, and has no contents to lose.
-    if (path == "-" ||
-        (sys::fs::exists(path) && !sys::fs::is_regular_file(path))) {
+    if (isStream(path)) {
       os.emplace(path, error);
     } else {
-      SmallString<0> real, temporary;
-      if (sys::fs::real_path(path, real))
-        real = path;
-      int descriptor;
-      error = sys::fs::createUniqueFile(real + ".%%%%%%.tmp", descriptor,
-                                        temporary);
+      ErrorOr<SmallString<0>> real = resolve(path);
+      if (!real)
+        return cannotWrite(path, real.getError());
+      // `createUniqueFile` would also replace each '%' in the folder's name.
+      SmallString<0> name, temporary = sys::path::parent_path(*real);
+      sys::fs::createUniquePath("npu-%%%%%%%%%%%%.tmp", name,
+                                /*MakeAbsolute=*/false);
+      sys::path::append(temporary, name);
+      os.emplace(temporary, error, sys::fs::CD_CreateNew);
       if (error)
-        return fail(path, error);
+        return cannotWrite(path, error);
       sys::RemoveFileOnSignal(temporary);
-      renames.emplace_back(temporary, real);
-      os.emplace(descriptor, /*shouldClose=*/true);
+      renames.emplace_back(temporary, *real);
+      // Some file systems have no permissions to keep.
+      if (ErrorOr<sys::fs::perms> permissions = sys::fs::getPermissions(*real))
+        std::ignore = sys::fs::setPermissions(temporary, *permissions);
     }
     if (!error)
       error = writeTo(*os, writer);
     if (error)
-      return fail(path, error);
+      return cannotWrite(path, error);
   }
   for (const auto &[temporary, real] : renames)
     if (std::error_code error = sys::fs::rename(temporary, real))
-      return fail(real, error);
+      return cannotWrite(real, error);
   return Error::success();
 }

@@ -28,6 +28,9 @@ public:
   /// Says why there can be no report at `path`, before any work is done.
   static llvm::Error checkReport(llvm::StringRef path);
 
+  /// Likewise for files at all of `paths`, of which empty ones are ignored.
+  static llvm::Error checkPaths(llvm::ArrayRef<std::string> paths);
+
   bool usesStandardOutput() const {
     return llvm::is_contained(llvm::make_first_range(files), "-");
   }

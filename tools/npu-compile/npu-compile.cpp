@@ -69,6 +69,9 @@ static FailureOr<Deployment> compile(const Flags &flags, Session &session) {
 static LogicalResult run(const Flags &flags) {
   if (llvm::Error error = OutputFiles::checkReport(flags.report))
     return fail(llvm::toString(std::move(error)));
+  if (llvm::Error error = OutputFiles::checkPaths(
+          {flags.object, flags.header, flags.weights, flags.report}))
+    return fail(llvm::toString(std::move(error)));
   Stopwatch compiling;
   Session session(flags.getModelPath(), llvm::errs());
   FailureOr<Deployment> deployment = compile(flags, session);

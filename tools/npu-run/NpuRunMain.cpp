@@ -70,6 +70,14 @@ static LogicalResult checkFlags(const Flags &flags) {
   for (StringRef path : flags.reports)
     if (llvm::Error error = OutputFiles::checkReport(path))
       return fail(llvm::toString(std::move(error)));
+  SmallVector<std::string> paths = {flags.trace};
+  llvm::append_range(paths, flags.outputs);
+  llvm::append_range(paths, flags.reports);
+  // Some may be in the folder for the layers, which is made at the end.
+  if (llvm::Error error = flags.dumpLayers.empty()
+                              ? OutputFiles::checkPaths(paths)
+                              : llvm::Error::success())
+    return fail(llvm::toString(std::move(error)));
   return success();
 }
 
