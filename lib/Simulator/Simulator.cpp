@@ -6,12 +6,12 @@
 
 #include "npu/Simulator/Simulator.h"
 
+#include "Kernels/Buffer.h"
 #include "npu/Simulator/MatrixEngine.h"
 #include "npu/Simulator/Shuffler.h"
 
 #include <algorithm>
 #include <cstring>
-#include <hwy/aligned_allocator.h>
 #include <utility>
 
 using namespace npu;
@@ -88,13 +88,8 @@ public:
     analysis.reset();
     if (checkedFingerprint != job->fingerprint)
       analysis.emplace(target, *job);
-    if (job->buffers && !sram) {
-      size_t sizeBytes =
-          target.sram_bytes + std::max<size_t>(MatrixEngine::kOverreadBytes,
-                                               NPU_KERNEL_OVERREAD_BYTES);
-      sram = hwy::AllocateAligned<std::byte>(sizeBytes);
-      std::memset(sram.get(), 0, sizeBytes);
-    }
+    if (job->buffers)
+      sram = memory.reserve(target.sram_bytes + NPU_KERNEL_OVERREAD_BYTES);
     shuffler.reset();
     if (job->buffers && shuffleSeed) {
       shuffler.emplace(*shuffleSeed);
@@ -188,7 +183,7 @@ private:
   /// Otherwise, a read that came too early could find the right value, left by
   /// the last run. All ones are a NaN in every float type.
   void fillWithJunk() {
-    std::fill_n(sram.get(), target.sram_bytes, std::byte{0xFF});
+    std::fill_n(sram, target.sram_bytes, std::byte{0xFF});
     matrixEngine.noteWrite(0, target.sram_bytes);
     std::fill_n(static_cast<std::byte *>(job->buffers[NPU_BUFFER_SCRATCH]),
                 job->buffer_bytes[NPU_BUFFER_SCRATCH], std::byte{0xFF});
@@ -206,18 +201,17 @@ private:
   void execute(const npu_descriptor &descriptor) {
     executeTransfer(
         descriptor,
-        static_cast<std::byte *>(job->buffers[descriptor.dram_buffer]),
-        sram.get());
+        static_cast<std::byte *>(job->buffers[descriptor.dram_buffer]), sram);
     if (descriptor.queue == NPU_QUEUE_LOAD)
       noteWrite(descriptor.sram_address, descriptor.element_bytes,
                 descriptor.extents, descriptor.sram_strides,
                 descriptor.num_levels);
   }
   void execute(const npu_matrix_command &command) {
-    matrixEngine.execute(command, sram.get());
+    matrixEngine.execute(command, sram);
   }
   void execute(const npu_vector_command &command) {
-    executeVector(command, job->kernels[command.kernel], sram.get());
+    executeVector(command, job->kernels[command.kernel], sram);
     for (uint32_t i = 0; i < command.num_operands; ++i) {
       const npu_vector_operand &operand = command.operands[i];
       if (operand.role == NPU_ROLE_OUTPUT ||
@@ -249,7 +243,8 @@ private:
   /// Present while a run is shuffled.
   std::optional<Shuffler> shuffler;
   std::optional<uint64_t> checkedFingerprint;
-  hwy::AlignedFreeUniquePtr<std::byte[]> sram;
+  kernels::Buffer memory;
+  std::byte *sram = nullptr;
   MatrixEngine matrixEngine;
 };
 

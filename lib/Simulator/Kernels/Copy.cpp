@@ -91,14 +91,14 @@ static CopyKernel prepareMove(Nest &nest, int64_t elementBytes) {
   }
 
   if (CopyLoop *row = findSourceRow(nest, elementBytes)) {
-    bool canInterleave = innerFillsWord() && row->toStride == 4;
+    bool canInterleave =
+        elementBytes == 2 && innerFillsWord() && row->toStride == 4;
     bool canTranspose =
         elementBytes == 4 && inner.toStride == 4 &&
         std::min(inner.extent, row->extent) >= kMinTransposeExtent;
     if (canInterleave || canTranspose) {
       std::swap(nest.loops[1], *row);
-      return canTranspose ? getTransposeKernel()
-                          : getInterleaveKernel(elementBytes);
+      return canTranspose ? getTransposeKernel() : getInterleaveKernel();
     }
   }
 

@@ -7,6 +7,7 @@
 #ifndef NPU_LIB_SIMULATOR_KERNELS_COPY_H
 #define NPU_LIB_SIMULATOR_KERNELS_COPY_H
 
+#include "Buffer.h"
 #include "CopyKernels.h"
 
 namespace npu::kernels {

@@ -166,18 +166,15 @@ void transpose(std::byte *to, const std::byte *from, CopyLoop inner,
 
 CopyKernel selectTranspose() { return transpose<hn::ScalableTag<uint32_t>>; }
 
-template <int64_t Bytes>
 void interleave(std::byte *HWY_RESTRICT to, const std::byte *HWY_RESTRICT from,
                 CopyLoop inner, CopyLoop outer, int64_t /*zeroPoint*/) {
   for (int64_t word = 0; word < outer.extent; ++word)
-    for (int64_t i = 0; i < 4 / Bytes; ++i)
-      std::memcpy(to + 4 * word + i * Bytes,
-                  from + i * inner.fromStride + word * Bytes, Bytes);
+    for (int64_t i = 0; i < 2; ++i)
+      std::memcpy(to + 4 * word + 2 * i, from + i * inner.fromStride + 2 * word,
+                  2);
 }
 
-CopyKernel selectInterleave(int64_t elementBytes) {
-  return elementBytes == 1 ? interleave<1> : interleave<2>;
-}
+CopyKernel selectInterleave() { return interleave; }
 
 /// `Step` is an unsigned type as wide as the stride of the source.
 template <typename Step, typename D = hn::ScalableTag<uint32_t>>
@@ -236,8 +233,8 @@ CopyKernel getTransposeKernel() {
   return HWY_DYNAMIC_DISPATCH(selectTranspose)();
 }
 
-CopyKernel getInterleaveKernel(int64_t elementBytes) {
-  return HWY_DYNAMIC_DISPATCH(selectInterleave)(elementBytes);
+CopyKernel getInterleaveKernel() {
+  return HWY_DYNAMIC_DISPATCH(selectInterleave)();
 }
 
 CopyKernel getPackKernel(int64_t step) {

@@ -37,9 +37,9 @@ constexpr int64_t kMinTransposeExtent = 4;
 /// along the outer loop to a destination that is contiguous along the inner.
 CopyKernel getTransposeKernel();
 
-/// Returns its counterpart for 1 or 2 bytes, where the inner loop fills
+/// Returns its counterpart for 2 bytes, where the inner loop fills
 /// one word and the destination is contiguous along both loops.
-CopyKernel getInterleaveKernel(int64_t elementBytes);
+CopyKernel getInterleaveKernel();
 
 /// Returns the kernel that makes a word of the up to four bytes of the inner
 /// loop, and zeros. Along the outer loop the words are contiguous, and the

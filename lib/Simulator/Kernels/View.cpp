@@ -6,8 +6,6 @@
 
 #include "View.h"
 
-#include "npu/Simulator/MatrixEngine.h"
-
 #include <algorithm>
 #include <cstdlib>
 #include <tuple>
@@ -47,12 +45,4 @@ void ByteRange::include(const View &view, const PerLoop &extents) {
   *this = begin == end
               ? own
               : ByteRange{std::min(begin, own.begin), std::max(end, own.end)};
-}
-
-std::byte *Buffer::reserve(int64_t sizeBytes) {
-  size_t numLines =
-      ceilDiv(sizeBytes + MatrixEngine::kOverreadBytes, sizeof(CacheLine));
-  if (lines.size() < numLines)
-    lines.resize(numLines);
-  return getData();
 }

@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 namespace npu::kernels {
 
@@ -73,20 +72,6 @@ struct ByteRange {
 
   int64_t begin = 0;
   int64_t end = 0;
-};
-
-/// Memory outside SRAM, which may be overread like an operand.
-class Buffer {
-public:
-  /// Returns room for `sizeBytes`, with unspecified contents.
-  std::byte *reserve(int64_t sizeBytes);
-  std::byte *getData() { return reinterpret_cast<std::byte *>(lines.data()); }
-
-private:
-  struct alignas(64) CacheLine {
-    std::byte bytes[64];
-  };
-  std::vector<CacheLine> lines;
 };
 
 } // namespace npu::kernels
