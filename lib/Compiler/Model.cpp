@@ -105,6 +105,30 @@ LogicalResult Model::ensureTimed() {
   return seconds;
 }
 
+/// An integer such as an i4 comes in wider storage, which could hold more.
+static LogicalResult checkRange(Location loc, size_t index, Type type,
+                                const void *data) {
+  auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  if (!element || element.getWidth() == 8 * getElementBytes(element))
+    return success();
+  unsigned bits = element.getWidth();
+  int64_t elementBytes = getElementBytes(element),
+          sizeBytes = getDenseBytes(getBufferType(type));
+  for (int64_t offset = 0; offset < sizeBytes; offset += elementBytes) {
+    uint64_t stored = 0;
+    std::memcpy(&stored, static_cast<const char *>(data) + offset,
+                elementBytes);
+    int64_t value = llvm::SignExtend64(stored, 8 * elementBytes);
+    if (!llvm::isUIntN(bits, stored) &&
+        (element.isUnsigned() || !llvm::isIntN(bits, value)))
+      return emitError(loc)
+             << "element " << offset / elementBytes << " of argument " << index
+             << " is " << (element.isUnsigned() ? int64_t(stored) : value)
+             << ", which does not fit in " << element;
+  }
+  return success();
+}
+
 LogicalResult Model::run(ArrayRef<const void *> arguments,
                          ArrayRef<void *> results) {
   FunctionType signature = getSignature();
@@ -118,6 +142,10 @@ LogicalResult Model::run(ArrayRef<const void *> arguments,
            << "the model has " << signature.getNumResults()
            << " results, but got room for " << results.size();
 
+  for (auto [index, type, data] :
+       llvm::enumerate(signature.getInputs(), arguments))
+    if (failed(checkRange(getLoc(), index, type, data)))
+      return failure();
   return countRun(runOnDevice([&](Device &device) {
     device.scratch.resize(
         npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));
