@@ -71,6 +71,30 @@ static bool isArrayOf(Attribute attribute) {
   return array && llvm::all_of(array, llvm::IsaPred<ElementT>);
 }
 
+/// Callers size their buffers by the signature, and commands by the function.
+static LogicalResult verifySignature(func::FuncOp function,
+                                     FunctionType signature) {
+  auto isStatic = [](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return (!shaped || shaped.hasStaticShape()) &&
+           isSupportedElementType(getElementTypeOrSelf(type));
+  };
+  auto agree = [&](Type lhs, Type rhs) {
+    return isStatic(lhs) && isStatic(rhs) &&
+           getDenseBytes(getBufferType(lhs)) ==
+               getDenseBytes(getBufferType(rhs));
+  };
+  if (llvm::all_of_zip(signature.getInputs(), function.getArgumentTypes(),
+                       agree) &&
+      llvm::all_of_zip(signature.getResults(), function.getResultTypes(),
+                       agree))
+    return success();
+  return function.emitError()
+         << "'npu.signature' is " << signature
+         << ", whose sizes are not those of " << function.getFunctionType()
+         << "; make them agree, or remove it";
+}
+
 LogicalResult NPUDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attribute) {
   auto expect = [&](bool holds, StringRef what) -> LogicalResult {
@@ -83,23 +107,28 @@ LogicalResult NPUDialect::verifyOperationAttribute(Operation *op,
   if (attribute.getName() == getTargetAttrHelper().getName())
     return expect(isa<TargetAttr>(value) && isa<ModuleOp>(op),
                   "an #npu.target on a module");
-  if (attribute.getName() == getOffloadAttrHelper().getName())
+  if (attribute.getName() == getOffloadAttrHelper().getName() ||
+      attribute.getName() == getScheduledAttrHelper().getName())
     return expect(isa<UnitAttr>(value) && isa<func::FuncOp>(op),
                   "a unit attribute on a 'func.func'");
   if (attribute.getName() == getHostCodeAttrHelper().getName())
     return expect(isa<UnitAttr>(value) && isa<ModuleOp>(op),
                   "a unit attribute on a module");
-  if (attribute.getName() == getDescriptionAttrHelper().getName())
+  if (attribute.getName() == getDescriptionAttrHelper().getName() ||
+      attribute.getName() == getLayoutAttrHelper().getName())
     return expect(isa<StringAttr>(value), "a string");
   if (attribute.getName() == getLayersAttrHelper().getName())
     return expect(isArrayOf<LayerInfoAttr>(value),
                   "an array of #npu.layer_info");
   if (attribute.getName() == getSourcesAttrHelper().getName())
     return expect(isArrayOf<LocationAttr>(value), "an array of locations");
-  if (attribute.getName() == getSignatureAttrHelper().getName())
-    return expect(isa<TypeAttr>(value) &&
-                      isa<FunctionType>(cast<TypeAttr>(value).getValue()),
-                  "a function type");
+  if (attribute.getName() == getSignatureAttrHelper().getName()) {
+    auto type = dyn_cast<TypeAttr>(value);
+    auto signature = type ? dyn_cast<FunctionType>(type.getValue()) : nullptr;
+    if (auto function = dyn_cast<func::FuncOp>(op); function && signature)
+      return verifySignature(function, signature);
+    return expect(bool(signature), "a function type");
+  }
   return op->emitError() << "unknown attribute '"
                          << attribute.getName().getValue() << "'";
 }

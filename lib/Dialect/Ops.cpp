@@ -349,6 +349,8 @@ LogicalResult DmaChainOp::verifyRegions() {
 }
 
 LogicalResult HostOp::verifyRegions() {
+  if (getOutputs().empty())
+    return emitOpError("needs an output");
   for (Type type : getOperandTypes()) {
     if (failed(verifyBufferType(*this, cast<MemRefType>(type))))
       return failure();

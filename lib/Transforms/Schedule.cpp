@@ -199,8 +199,11 @@ static void schedule(const Stretch &stretch, const Target &target) {
 }
 
 LogicalResult npu::scheduleCommands(func::FuncOp function) {
-  if (isAsynchronous(function))
+  // The order that this leaves would break ties otherwise in a second run.
+  NPUDialect::ScheduledAttrHelper scheduled(function.getContext());
+  if (scheduled.isAttrPresent(function) || isAsynchronous(function))
     return success();
+  scheduled.setAttr(function, UnitAttr::get(function.getContext()));
   Target target = getTarget(function);
   return forEachStretch(
       function, Order::Conflicts,

@@ -276,14 +276,21 @@ struct SelectLayout : npu::impl::SelectLayoutPassBase<SelectLayout> {
           << "'layout' is '" << layout << "', but must be auto, nhwc or nchw";
       return signalPassFailure();
     }
-    // Tile sizes that someone worked out are for the layout that they wrote.
     FailureOr<PlanOptions> options =
         parsePlanOptions(&getContext(), tile, buffers, fuse);
-    if (succeeded(options) && options->tile && !forced)
+    if (failed(options))
+      return signalPassFailure();
+    // `auto` does not overrule an earlier choice, or the layout for which
+    // someone worked out tile sizes.
+    func::FuncOp function = getOperation();
+    NPUDialect::LayoutAttrHelper chosen(&getContext());
+    StringAttr earlier = chosen.getAttr(function);
+    if (forced ? earlier && earlier == layout : earlier || options->tile)
       return;
-    if (failed(options) ||
-        failed(selectLayouts(getOperation(), forced, *options, remarks)))
-      signalPassFailure();
+    if (failed(selectLayouts(function, forced, *options, remarks)))
+      return signalPassFailure();
+    if (!function.getOps<LayerOp>().empty())
+      chosen.setAttr(function, StringAttr::get(&getContext(), layout));
   }
 };
 } // namespace

@@ -33,8 +33,8 @@ func.func private @plans() attributes {test = [
   #npu.plan<loops [w = 56, h = 2], buffers [2 per h rolling, once, none, 3 per w]>,
   #npu.plan<loops [], buffers [once]>]}
 
-// CHECK: @layers() attributes {npu.layers = [#layer, #layer1], npu.signature = (tensor<4xui8>) -> f32}
-func.func private @layers() attributes {
+// CHECK: @layers(memref<4xi8>) -> memref<f32> attributes {npu.layers = [#layer, #layer1], npu.signature = (tensor<4xui8>) -> f32}
+func.func private @layers(memref<4xi8>) -> memref<f32> attributes {
   npu.signature = (tensor<4xui8>) -> f32,
   npu.layers = [
     #npu.layer_info<name = "conv_0", location = loc("a.mlir":3:8), engine = "matrix">,

@@ -62,5 +62,21 @@ func.func private @f() attributes {npu.signature = f32}
 
 // -----
 
+// A caller would make the result too small.
+// expected-error @below {{'npu.signature' is '() -> tensor<3xi8>', whose sizes are not those of '() -> memref<4xi8>'}}
+func.func private @f() -> memref<4xi8> attributes {npu.signature = () -> tensor<3xi8>}
+
+// -----
+
+// expected-error @below {{whose sizes are not those of}}
+func.func private @f(memref<4xi8>) attributes {npu.signature = () -> ()}
+
+// -----
+
+// expected-error @below {{whose sizes are not those of}}
+func.func private @f(tensor<4xi8>) attributes {npu.signature = (tensor<?xi8>) -> ()}
+
+// -----
+
 // expected-error @below {{unknown attribute 'npu.speed'}}
 func.func private @f() attributes {npu.speed = 1}

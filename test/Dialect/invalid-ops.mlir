@@ -225,3 +225,13 @@ func.func @host_body(%x: memref<8xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @host_without_outputs() {
+  // expected-error @below {{needs an output}}
+  "npu.host"() <{name = "h", operandSegmentSizes = array<i32: 0, 0>, ops = 1, points = 1, reason = ""}> ({
+    npu.yield
+  }) : () -> ()
+  return
+}

@@ -87,12 +87,17 @@ func.func @control(%x: !dram, %tile: !sram) {
 
 // CHECK-LABEL: @host
 func.func @host(%x: !dram, %y: !dram) {
-  // CHECK-NEXT: npu.host "reverse" %arg0 into %arg1 : memref<64xi8> -> memref<64xi8> points 64 ops 1 because "it reads backwards" layer 2 {
+  // CHECK-NEXT: npu.host "square" %arg0 into %arg1 : memref<64xi8> -> memref<64xi8> points 64 ops 1 because "why not" layer 2 {
   // CHECK-NEXT: ^bb0(%{{.+}}: tensor<64xi8>):
-  // CHECK-NEXT: tosa.reverse
-  npu.host "reverse" %x into %y : !dram -> !dram points 64 ops 1 because "it reads backwards" layer 2 {
+  // CHECK-NEXT: arith.muli
+  npu.host "square" %x into %y : !dram -> !dram points 64 ops 1 because "why not" layer 2 {
   ^bb0(%t: tensor<64xi8>):
-    %r = tosa.reverse %t {axis = 0 : i32} : (tensor<64xi8>) -> tensor<64xi8>
+    %r = arith.muli %t, %t : tensor<64xi8>
+    npu.yield %r : tensor<64xi8>
+  }
+  // CHECK: npu.host "ones"() into %arg1 : () -> memref<64xi8> points
+  npu.host "ones"() into %y : () -> !dram points 64 ops 1 because "" {
+    %r = arith.constant dense<1> : tensor<64xi8>
     npu.yield %r : tensor<64xi8>
   }
   return

@@ -7,6 +7,11 @@
 // RUN:   | FileCheck %s --check-prefix=CHW --implicit-check-not=remark:
 // RUN: %refused npu-opt %s --npu-select-layout=layout=hwcn | FileCheck %s --check-prefix=BAD
 
+// A later run keeps an earlier choice, unless it is given another.
+// RUN: npu-opt %s --npu-select-layout=layout=nhwc -o %t
+// RUN: npu-opt %t --npu-select-layout | FileCheck %s --check-prefix=HWC
+// RUN: npu-opt %t --npu-select-layout=layout=nchw | FileCheck %s --check-prefix=CHW
+
 // The options overrule the costs, and a remark says which of the two decided.
 
 // AUTO:   remark: 'dw' computes in NCHW: about {{[0-9]+}} cycles with its conversions, against {{[0-9]+}} in NHWC{{$}}

@@ -50,12 +50,19 @@ def NPU_Dialect : Dialect {
     | `npu.target` | a module | The machine that it is compiled for. |
     | `npu.offload` | a function | It is for the NPU, and the unmarked ones are not. |
     | `npu.host_code` | a module | Its programs have been converted, and the functions that remain are the host's. |
+    | `npu.signature` | a function | Its type as the source declared it. Each buffer has the size of its counterpart. |
+    | `npu.layers` | a function | The rows of its report. |
+    | `npu.layout` | a function | `npu-select-layout` has run, with this `layout`. |
+    | `npu.scheduled` | a function | `npu-schedule` has run. |
+    | `npu.sources`, `npu.description` | a converted program | The locations of its commands; and its target and rows, as text for tools that lack the dialect. |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
   let discardableAttrs = (ins
     "::npu::TargetAttr":$target,
     "::mlir::UnitAttr":$offload,
     "::mlir::UnitAttr":$host_code,
+    "::mlir::StringAttr":$layout,
+    "::mlir::UnitAttr":$scheduled,
     "::mlir::StringAttr":$description,
     "::mlir::ArrayAttr":$layers,
     "::mlir::ArrayAttr":$sources,

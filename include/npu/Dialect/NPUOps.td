@@ -297,14 +297,20 @@ def NPU_HostOp : NPU_Op<"host", [AttrSizedOperandSegments, IsolatedFromAbove, Si
   let description = [{
     Waits for every queue to drain, and runs its body, which takes the contents
     of the inputs and yields those of the outputs: a tensor for each, or a
-    scalar for one of rank 0. The buffers are dense and in DRAM. The machine
-    charges for `points` times `ops`, or for the buffers' bytes if that is more.
+    scalar for one of rank 0. The buffers are dense and in DRAM, and `()` stands
+    for no inputs. The machine charges for `points` times `ops`, or for the
+    buffers' bytes if that is more.
 
     ```mlir
     npu.host "reverse" %x into %y : memref<8xf32> -> memref<8xf32>
         points 8 ops 1 because "it reads backwards" {
     ^bb0(%t: tensor<8xf32>):
-      %r = tosa.reverse %t {axis = 0 : i32} : (tensor<8xf32>) -> tensor<8xf32>
+      %r = tensor.generate {
+      ^bb0(%i: index):
+        %j = affine.apply affine_map<(i) -> (7 - i)>(%i)
+        %element = tensor.extract %t[%j] : tensor<8xf32>
+        tensor.yield %element : f32
+      } : tensor<8xf32>
       npu.yield %r : tensor<8xf32>
     }
     ```
@@ -316,8 +322,8 @@ def NPU_HostOp : NPU_Op<"host", [AttrSizedOperandSegments, IsolatedFromAbove, Si
                        StrAttr:$reason, OptionalAttr<I64Attr>:$layer);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    $name $inputs `into` $outputs `:` type($inputs) `->` type($outputs) `points` $points `ops` $ops
-    `because` $reason (`layer` $layer^)? attr-dict-with-keyword $region
+    $name (`(` `)`) : ($inputs^)? `into` $outputs `:` (`(` `)`) : (type($inputs)^)? `->` type($outputs)
+    `points` $points `ops` $ops `because` $reason (`layer` $layer^)? attr-dict-with-keyword $region
   }];
   let hasRegionVerifier = 1;
 }

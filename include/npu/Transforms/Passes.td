@@ -53,8 +53,8 @@ def SelectLayoutPass : NPU_FunctionPass<"npu-select-layout"> {
     constants follow their readers. A conversion that remains is done by the last
     stage of the layer that writes the tensor, or by a layer of its own that all
     readers share. A remark gives the reason for each layout. The options of
-    `npu-plan` say how the layers will be planned; with `tile`, `auto` keeps the
-    layouts as they are written.
+    `npu-plan` say how the layers will be planned; with `tile`, or once the
+    pass has run, `auto` keeps the layouts as they are.
   }];
   let options = [
     Option<"layout", "layout", "std::string", [{"auto"}], "auto, nhwc or nchw">,
@@ -149,8 +149,8 @@ def SchedulePass : NPU_FunctionPass<"npu-schedule"> {
   let description = [{
     List scheduling on the machine's durations, within the order that the
     commands' bytes demand. A long transfer is cut where a more urgent one would
-    wait for it. Needs allocated buffers, and leaves a program that
-    has asynchronous commands as it is.
+    wait for it. Needs allocated buffers, and leaves a program as it is if it
+    has asynchronous commands or has been scheduled.
   }];
 }
 
