@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pipeline import get_stages
+from pipeline import Pipeline
 
 model, target, count = sys.argv[1:]
 VERIFY, RUN = ["npu-opt", "--npu-verify"], ["npu-run", "--timing-only"]
@@ -20,7 +20,7 @@ def check(tool, program):
     return subprocess.run([*tool, "-"], input=program, capture_output=True, text=True, check=False)
 
 
-source = dict(get_stages(model, f"target={target}"))["npu-chain-dma"]
+source = Pipeline(f"target={target}").get_stages(model)["npu-chain-dma"]
 program = Path(source).read_text()
 assert check(VERIFY, program).returncode == check(RUN, program).returncode == 0
 

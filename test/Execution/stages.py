@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pipeline import apply, get_stages
+from pipeline import Pipeline, call_npu_opt
 
 model, target = sys.argv[1:]
 
@@ -25,14 +25,14 @@ def run(path, *flags):
 
 num_results = Path(model).read_text().rpartition("return")[2].count("%")
 expected = run(model, f"--target={target}", "--check")
-stages = dict(get_stages(model, f"target={target}"))
+stages = Pipeline(f"target={target}").get_stages(model)
 assert {"npu-prepare", "npu-tile", "npu-unroll", "convert-npu-to-runtime"} <= stages.keys()
 
 # The pipeline takes any stage too. It ends in the LLVM dialect, as text or as bytecode.
-whole = f"builtin.module(npu-pipeline{{target={target}}})"
-apply(whole, stages["npu-tile"], "llvm.mlir")
+whole = f"--npu-pipeline=target={target}"
+call_npu_opt(whole, stages["npu-tile"], "-o=llvm.mlir")
 assert "func.func" not in Path("llvm.mlir").read_text()
-apply(whole, model, "llvm.mlirbc", "--emit-bytecode")
+call_npu_opt(whole, model, "-o=llvm.mlirbc", "--emit-bytecode")
 
 for path in [*stages.values(), "llvm.mlir", "llvm.mlirbc"]:
     assert run(path) == expected, f"the run of {path} differs"

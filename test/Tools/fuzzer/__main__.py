@@ -40,7 +40,7 @@ def save_failure(args, seed, case, failure):
     case = shrink(case, fails, args.shrink)
     path = args.output / f"seed-{seed}.mlir"
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_test(case, seed, path)
+    write_test(case, seed, failure, path)
     return f"{path}: {failure.check}: {failure.message.rstrip()}"
 
 
@@ -62,7 +62,7 @@ def main():
     add = parser.add_argument
     add("seeds", type=parse_seeds, metavar="FIRST[-LAST]")
     add("--jobs", type=int, default=1, metavar="N", help="seeds to run at once")
-    add("--stages", type=int, default=20, metavar="N", help="run each stage of every Nth seed")
+    add("--stages", type=int, default=1, metavar="N", help="run each stage of every Nth seed")
     add("--shrink", type=int, default=300, metavar="N", help="runs to spend on each failure")
     add("--output", type=Path, default=Path(), metavar="DIR", help="where to save failures")
     args = parser.parse_args()

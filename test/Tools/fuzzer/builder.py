@@ -8,6 +8,7 @@ import numpy as np
 FLOATS = ("f32", "f16", "bf16", "f64")
 INTEGERS = ("i8", "i32", "i16", "i64")
 MOST_ELEMENTS = 40_000
+MOST_PRODUCTS = 1_500_000
 
 
 class Unfit(Exception):
@@ -76,16 +77,22 @@ def encode(array, element):
 class Builder:
     """A function that is being written. Ops go to the innermost open region."""
 
-    def __init__(self):
+    def __init__(self, scale=1):
+        """Its tensors and its ops may be `scale` times as large as the usual limits."""
+        self.scale = scale
         self.arguments = []
         self.lines = []
         self._count = 0
 
     def declare(self, shape, element):
-        if shape is not None and not 0 < prod(max(size, 0) for size in shape) <= MOST_ELEMENTS:
+        if not 0 < prod(max(size, 0) for size in shape or ()) <= MOST_ELEMENTS * self.scale:
             raise Unfit
         self._count += 1
         return Value(f"%v{self._count}", None if shape is None else tuple(shape), element)
+
+    def limit_products(self, count):
+        if count > MOST_PRODUCTS * self.scale:
+            raise Unfit
 
     def argument(self, shape, element):
         self.arguments.append(self.declare(shape, element))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from . import movement, products, rarities, tosa, vector
+from . import blocks, movement, products, rarities, tosa, vector
 from .choices import Choices
 from .graph import Graph
 
@@ -23,7 +23,7 @@ LAYERS = [
     vector.elementwise,
     movement.concat,
 ]
-TOSA_LAYERS = [*[tosa.convolution] * 4, tosa.pool, tosa.resize]
+TOSA_LAYERS = [*[tosa.convolution] * 4, tosa.pool, tosa.resize, tosa.unsigned_image]
 VECTORS = [
     *[vector.elementwise] * 4,
     *[vector.reduction, vector.binary] * 2,
@@ -31,8 +31,17 @@ VECTORS = [
     vector.softmax,
     tosa.table,
     tosa.along_axis,
+    tosa.broadcasting,
+    tosa.gather,
 ]
-CONTRACTIONS = [products.contraction] * 5
+CONTRACTIONS = [*[products.contraction] * 5, tosa.matmul]
+BLOCKS = [
+    *[blocks.plain, blocks.residual] * 3,
+    blocks.excitation,
+    blocks.branches,
+    blocks.hourglass,
+    blocks.shuffle,
+]
 RARITIES = [
     rarities.mask,
     rarities.odd_width,
@@ -57,6 +66,8 @@ THEMES = [
     ("nchw", LAYERS),
     ("nhwc", [tosa.convolution, tosa.convolution, products.convolution, vector.binary]),
     ("nhwc", MOVES + (LAYERS + TOSA_LAYERS) * 2 + VECTORS),
+    ("nhwc", BLOCKS),
+    ("nchw", BLOCKS),
 ]
 
 # The values of each key of a target, besides that of `edge`.
@@ -134,7 +145,7 @@ class Case:
     def _build(sources):
         target, options = draw_target(sources[0]), draw_options(sources[1])
         layout, steps = sources[2].one_of(THEMES)
-        graph = Graph(layout)
+        graph = Graph(layout, scale=8 if layout and sources[2].chance(0.1) else 1)
         for choose in sources[FIRST_STEP:]:
             graph.add(choose.one_of(steps), choose)
         results = graph.get_results()

@@ -12,9 +12,9 @@ ELEMENTS = ("f32", "i8", "f32", "i8", "f16", *INTEGERS, *FLOATS)
 
 
 class Graph(Builder):
-    def __init__(self, layout=None):
+    def __init__(self, layout=None, scale=1):
         """With a `layout`, it is more like a network: a chain of layers that keep to that."""
-        super().__init__()
+        super().__init__(scale)
         self.layout = layout
         self.choose = None
         # The arguments and results that later steps may use, and those that none has.
@@ -93,8 +93,9 @@ class Graph(Builder):
 
     def draw_shape(self, rank):
         if self.layout and rank == 4:
-            sizes = {"n": self.choose.small(1, 2), "c": self.choose.between(1, 12)}
-            sizes |= {axis: self.choose.between(1, 48) for axis in "hw"}
+            growth = self.scale ** (1 / 3)
+            sizes = {"n": self.choose.small(1, 2), "c": self.choose.between(1, int(12 * growth))}
+            sizes |= {axis: self.choose.between(1, int(48 * growth)) for axis in "hw"}
             return [sizes[loop] for loop in self.layout]
         budget = self.choose.one_of([60, 600, 2000, 2000, 6000])
         shape = [1] * rank
@@ -108,7 +109,7 @@ class Graph(Builder):
         return shape
 
     def draw_data(self, shape, element, scale=1.0):
-        if prod(shape) > 20_000:
+        if prod(shape) > 20_000 * self.scale:
             raise Unfit
         seed = self.choose.between(0, 15)
         # Unlike `Generator`, this class gives the same numbers in every version of NumPy.

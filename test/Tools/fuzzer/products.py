@@ -3,11 +3,10 @@
 import re
 from math import prod
 
-from .builder import FLOATS, Unfit
+from .builder import FLOATS
 from .movement import draw_box
 from .quantization import dequantize, quantize, rescale
 
-MOST_PRODUCTS = 1_500_000
 SPATIAL = "dhw"
 
 COMMON_CONVOLUTIONS = (
@@ -191,8 +190,7 @@ class Product:
     def emit(self, name, sizes, indices, weights, output, channel, attributes=""):
         """`indices` index the input, and the letters of `weights` and `output` the others."""
         graph, choose, element = self.graph, self.graph.choose, self.input.element
-        if prod(sizes.values()) > MOST_PRODUCTS:
-            raise Unfit
+        graph.limit_products(prod(sizes.values()))
         shape = [sizes[loop] for loop in weights]
         if self.is_dequantized:
             dim = weights.index(channel) if channel in weights and choose.chance(0.6) else None
@@ -297,8 +295,7 @@ def pool(graph):
     )
     windows = Windows(graph, image, layout, filler)
     sizes = windows.sizes
-    if prod(sizes.values()) > MOST_PRODUCTS:
-        raise Unfit
+    graph.limit_products(prod(sizes.values()))
     element = image.element
     if kind == "sum":
         element = graph.choose.one_of(SUMS.get(element, [element]))

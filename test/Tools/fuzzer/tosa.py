@@ -3,7 +3,7 @@
 from math import gcd, prod
 
 from .builder import Unfit, join
-from .products import MOST_PRODUCTS, draw_window
+from .products import draw_window
 from .quantization import rescale
 
 ELEMENTS = ("i8", "f32", "i8", "f32", "f16")
@@ -54,8 +54,7 @@ def convolution(graph):
             for i in range(2)
         ]
         attributes = arrays(stride=stride, out_pad=padding)
-    if image.shape[0] * prod(sizes) * prod(shape) > MOST_PRODUCTS:
-        raise Unfit
+    graph.limit_products(image.shape[0] * prod(sizes) * prod(shape))
     sums = "i32" if element == "i8" else element
     weights = graph.draw_data(shape, element, (prod(shape) / outputs) ** -0.5)
     operands = [
@@ -83,19 +82,24 @@ def pool(graph):
 
 
 def resize(graph):
-    """Resize with the corners aligned."""
+    """Resize with the corners aligned, or with the centres of the pixels."""
     image = graph.take(4, ("i8", "f32"))
-    shape, scale = list(image.shape), []
+    shape, scale, offsets, borders = list(image.shape), [], [], []
+    aligns_corners = not graph.choose.chance(0.5)
     for dim in (1, 2):
         size = image.shape[dim]
         if not 1 < size < 200:
             raise Unfit
         shape[dim] = graph.choose.between(size // 2 + 1, 3 * size)
-        common = gcd(shape[dim] - 1, size - 1)
-        scale += [(shape[dim] - 1) // common, (size - 1) // common]
+        new, old = shape[dim] - aligns_corners, size - aligns_corners
+        new, old = new // gcd(new, old), old // gcd(new, old)
+        scale += [2 * new, 2 * old]
+        offsets.append(0 if aligns_corners else old - new)
+        borders.append(2 * old * (shape[dim] - 1) - 2 * new * (size - 1) + offsets[-1])
     mode = graph.choose.one_of(["NEAREST_NEIGHBOR", "BILINEAR"])
     element = "i32" if mode == "BILINEAR" and image.element == "i8" else image.element
-    return [graph.tosa("resize", [image, scale, [0, 0], [0, 0]], shape, element, f"mode = {mode}")]
+    operands = [image, scale, offsets, borders]
+    return [graph.tosa("resize", operands, shape, element, f"mode = {mode}")]
 
 
 def table(graph):
@@ -115,3 +119,53 @@ def along_axis(graph):
     shape[axis : axis + 1] = {"reverse": [shape[axis]], "reduce_max": [1], "argmax": []}[name]
     element = "i32" if name == "argmax" else value.element
     return [graph.tosa(name, [value], shape, element, f"axis = {axis} : i32")]
+
+
+def matmul(graph):
+    lhs = graph.take(3, ELEMENTS)
+    batch, rows, terms = lhs.shape
+    columns, element = graph.choose.between(1, 30), lhs.element
+    rhs = graph.operand([batch, terms, columns], element, terms**-0.5)
+    operands = [lhs, rhs, zero_point(graph, element), zero_point(graph, element)]
+    sums = "i32" if element == "i8" else "f32"
+    result = graph.tosa("matmul", operands, [batch, rows, columns], sums)
+    return [rescale(graph, result) if element == "i8" else result]
+
+
+def broadcasting(graph):
+    """A binary op whose second operand has size 1 along some dimensions."""
+    lhs = graph.take(graph.choose.between(1, 4), ("i32", "f32"))
+    rhs = graph.operand([1 if graph.choose.chance(0.5) else n for n in lhs.shape], lhs.element)
+    name = graph.choose.one_of(["add", "sub", "maximum", "minimum", "mul"])
+    operands = graph.choose.permutation([lhs, rhs])
+    if name == "mul":
+        shift = 0 if lhs.is_float else graph.choose.one_of([0, 31, 40])
+        operands.append(graph.tosa_constant([shift], "i8"))
+    return [graph.tosa(name, operands, lhs.shape, lhs.element)]
+
+
+def gather(graph):
+    table = graph.take(3, ("i8", "i32", "f32"))
+    batch, rows, width = table.shape
+    data = graph.operand([batch, graph.choose.between(1, 20)], "i32")
+    indices = graph.pointwise(
+        data, "i32", lambda x: graph.apply("arith.remui", x, graph.scalar(rows, "i32"))
+    )
+    return [graph.tosa("gather", [table, indices], [*data.shape, width], table.element)]
+
+
+def unsigned_image(graph):
+    """An argument of `ui8`, made signed as the first layer of a TFLite model does."""
+    image = graph.argument(graph.draw_shape(4), "ui8")
+    operands = [
+        image,
+        graph.tosa_constant([2**30], "i32"),
+        graph.tosa_constant([30], "i8"),
+        graph.tosa_constant([graph.choose.one_of([128, 0, 3])], "ui8"),
+        zero_point(graph, "i8"),
+    ]
+    attributes = (
+        "input_unsigned = true, output_unsigned = false, scale32 = true, per_channel = false, "
+        "rounding_mode = SINGLE_ROUND"
+    )
+    return [graph.tosa("rescale", operands, image.shape, "i8", attributes)]
