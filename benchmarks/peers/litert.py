@@ -5,10 +5,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.tools import flatbuffer_utils
 from numpy.typing import NDArray
 
 from ..networks import Network, Shape, Step, Value
@@ -92,9 +92,7 @@ def save(network: Network, path: Path) -> Path:
         graph.add_step(step)
     graph.graph.inputs = [graph.get_index(network.input)]
     graph.graph.outputs = [graph.get_index(network.steps[-1].result)]
-    builder = flatbuffers.Builder()
-    builder.Finish(graph.model.Pack(builder), b"TFL3")
-    path.write_bytes(builder.Output())
+    path.write_bytes(flatbuffer_utils.convert_object_to_bytearray(graph.model))
     return path
 
 

@@ -42,9 +42,9 @@ def test_bad_commands(arguments, message):
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.parametrize("extra", ["tflite", "onnx"])
-def test_missing_extra(extra):
-    script = f"import sys, npu; sys.modules['{extra}'] = None; npu.compile('model.{extra}')"
+@pytest.mark.parametrize(("extra", "module"), [("tflite", "ai_edge_litert"), ("onnx", "onnx")])
+def test_missing_extra(extra, module):
+    script = f"import sys, npu; sys.modules['{module}'] = None; npu.compile('model.{extra}')"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert f"npu.Error: this model needs the '{extra}' extra" in result.stderr
 

@@ -2,10 +2,10 @@
 
 import json
 
-import flatbuffers
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.tools import flatbuffer_utils
 from support import assert_matches, npu_command, random_array, run_litert
 
 import npu
@@ -54,9 +54,7 @@ class Builder:
 
     def save(self, path, inputs, outputs):
         self.graph.inputs, self.graph.outputs = inputs, outputs
-        builder = flatbuffers.Builder()
-        builder.Finish(self.model.Pack(builder), b"TFL3")
-        path.write_bytes(builder.Output())
+        path.write_bytes(flatbuffer_utils.convert_object_to_bytearray(self.model))
         return path
 
 
@@ -122,6 +120,27 @@ def test_dynamic_image(path, shape):
     assert_matches(model(image), run_litert(path, image))
 
 
+@pytest.mark.parametrize("rows", [1, 2])
+def test_dynamic_sizes_inside_are_not_the_declared_ones(path, rows):
+    b = Builder()
+    x, padded = (b.tensor(name, (-1, 3), np.float32) for name in ("x", "padded"))
+    b.op(Op.PAD, [x, b.constant("pads", np.int32([[1, 1], [0, 0]]))], padded)
+    inputs, mean = [padded, b.constant("axes", np.int32([0]))], b.tensor("mean", (3,), np.float32)
+    b.op(Op.MEAN, inputs, mean, schema.ReducerOptionsT())
+    array = random_array((rows, 3))
+    (result,) = npu.compile(b.save(path, [x], [mean]))(array)
+    assert_matches([result], [array.sum(0) / (rows + 2)])
+
+
+def test_shape_that_data_gives(path):
+    b = Builder()
+    inputs = [b.tensor("x", (1, 4, 4, 1), np.float32), b.tensor("size", (2,), np.int32)]
+    y = b.tensor("y", (1, -1, -1, 1), np.float32)
+    b.op(Op.RESIZE_BILINEAR, inputs, y, schema.ResizeBilinearOptionsT())
+    with pytest.raises(npu.Error, match="the shape of 'y' depends on the inputs' values"):
+        npu.compile(b.save(path, inputs, [y]))
+
+
 def test_command(path, tmp_path):
     save_network(path, batch=-1)
     image = random_array((2, 8, 8, 3))
@@ -135,6 +154,63 @@ def test_command(path, tmp_path):
         return json.loads(npu_command("run", path, "--report=-", *flags).stdout)["macs"]
 
     assert 5 * count_macs() == count_macs("--input-shape=5x8x8x3")
+
+
+def save_op(path, code, source, result, options=None, constants=()):
+    """`source` and `result` are a shape, a dtype, and perhaps a scale and a zero point."""
+    b = Builder()
+    x = b.tensor("x", *source)
+    inputs = [x, *(b.constant("constant", constant) for constant in constants)]
+    return b.save(path, [x], [b.op(code, inputs, b.tensor("y", *result), options)])
+
+
+@pytest.mark.parametrize(
+    ("size", "align_corners", "half_pixel_centers"),
+    [((14, 12), 0, 0), ((10, 4), 0, 0), ((10, 4), 1, 0), ((10, 4), 0, 1), ((14, 12), 1, 1)],
+)
+def test_nearest_resize(path, size, align_corners, half_pixel_centers):
+    options = schema.ResizeNearestNeighborOptionsT(align_corners, half_pixel_centers)
+    source, result = (((-1, *plane, 3), np.int8, 0.5, 3) for plane in ((7, 6), size))
+    save_op(path, Op.RESIZE_NEAREST_NEIGHBOR, source, result, options, [np.int32(size)])
+    image = random_array((2, 7, 6, 3), np.int8)
+    assert_matches(npu.compile(path, host_fallback=False)(image), run_litert(path, image))
+
+
+POOL = schema.Pool2DOptionsT(schema.Padding.SAME, 1, 1, 2, 2, schema.ActivationFunctionType.RELU6)
+HALVES = np.arange(-30, 30, dtype=np.float32).reshape(1, 2, 10, 3) / 2
+INTEGERS = random_array(HALVES.shape, np.int8)
+
+
+# These are what the converter alone gets wrong.
+@pytest.mark.parametrize(
+    ("code", "x", "dtype", "options"),
+    [
+        (Op.MAX_POOL_2D, HALVES, np.float32, POOL),
+        (Op.AVERAGE_POOL_2D, INTEGERS, np.int8, POOL),
+        (Op.CAST, HALVES, np.int32, None),
+        (Op.CAST, 16 * abs(HALVES) + 0.75, np.uint8, None),
+        (Op.ROUND, HALVES / 2, np.float32, None),
+        (Op.ABS, INTEGERS, np.int8, None),
+        (Op.LOG_SOFTMAX, 400 * HALVES, np.float32, None),
+    ],
+)
+def test_rewrites(path, code, x, dtype, options):
+    scale = (0.1, -7) if dtype == np.int8 else ()
+    save_op(path, code, (x.shape, x.dtype, *scale), (x.shape, dtype, *scale), options)
+    assert_matches(npu.compile(path)(x), run_litert(path, x))
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "constants", "message"),
+    [
+        (Op.FLOOR_MOD, ((4,), np.float32), [np.float32([3])], "FLOOR_MOD wrongly"),
+        (Op.CAST, ((4,), np.uint8, 0.5, 140), [], "zero point"),
+    ],
+)
+def test_refusals(path, code, source, constants, message):
+    save_op(path, code, source, (source[0], np.float32), constants=constants)
+    with pytest.raises(npu.Error, match=f"in layer 'y': .*{message}"):
+        npu.compile(path)
 
 
 @pytest.mark.parametrize("fraction", [0, 0.01, 0.1, 0.5, 0.9])

@@ -5,17 +5,17 @@ import json
 import os
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
 import pytest
 import support
 from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.tools import flatbuffer_utils
 from support import assert_matches, host_share, npu_command, random_array
 
 Op = schema.BuiltinOperator
 
-FOLDER = Path(os.environ.get("NPU_MODELS", support.ROOT.parent / "shared" / "models"))
-MODELS = sorted(path for path in FOLDER.glob("original/*") if path.suffix in (".tflite", ".onnx"))
+FILES = Path(os.environ["NPU_MODELS"]).glob("original/*") if "NPU_MODELS" in os.environ else []
+MODELS = sorted(path for path in FILES if path.suffix in (".tflite", ".onnx"))
 
 
 def get_input(path):
@@ -26,7 +26,7 @@ def get_input(path):
     else:
         (details,) = support.load_litert(path).get_input_details()
         shape, dtype = tuple(details["shape"]), details["dtype"]
-    real = FOLDER / f"{path.stem}.input.npy"
+    real = path.parents[1] / f"{path.stem}.input.npy"
     if real.exists() and (array := np.load(real)).dtype == dtype and array.shape == shape:
         return array
     return random_array(shape, dtype)
@@ -82,9 +82,7 @@ def save_reference(path, destination):
         key = (type(op.builtinOptions), *(graph.tensors[index].type for index in op.inputs[:2]))
         operators += rewrites[key](model, op) if key in rewrites else [op]
     graph.operators = operators
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    destination.write_bytes(builder.Output())
+    destination.write_bytes(flatbuffer_utils.convert_object_to_bytearray(model))
     return destination
 
 
