@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from onnx import helper, numpy_helper
 
 from npu._arguments import Shape
@@ -13,7 +13,6 @@ from npu._arrays import Array
 
 # Enough for sizes, axes and pads. Weights are the compiler's to fold.
 _MAX_FOLDED_ELEMENTS = 64
-_NEVER_FOLDED = ("Random", "Bernoulli", "Multinomial", "Dropout", "Dequantize")
 
 
 def get_attributes(node: onnx.NodeProto) -> dict[str, Any]:
@@ -29,7 +28,6 @@ class GraphBuilder:
         self._opsets = {entry.domain: entry.version for entry in model.opset_import}
         self._types = {value.name: value.type for value in model.graph.input}
         self._constants: dict[str, onnx.TensorProto] = {}
-        self._initializers = {tensor.name for tensor in model.graph.initializer}
         self._count = 0
         self.layer = ""
         """The name of the nodes that `emit` makes."""
@@ -53,16 +51,16 @@ class GraphBuilder:
         element = self._types.get(value, onnx.TypeProto()).tensor_type.elem_type
         return np.dtype(helper.tensor_dtype_to_np_dtype(element) if element else object)
 
-    def has_op(self, op: str) -> bool:
-        return any(node.op_type == op for node in self._model.graph.node)
-
-    def is_initializer(self, value: str) -> bool:
-        return value in self._initializers
-
     def find_constant(self, value: str) -> Array | None:
         """Returns the value of a small constant."""
         tensor = self._constants.get(value)
         return None if tensor is None else numpy_helper.to_array(tensor)
+
+    def get_constant(self, value: str) -> Array:
+        constant = self.find_constant(value)
+        if constant is None:
+            raise ValueError(f"'{value}' is not a constant")
+        return constant
 
     def constant(self, values: ArrayLike, dtype: Any = np.int64, name: str = "") -> str:
         tensor = numpy_helper.from_array(np.asarray(values, dtype), name or self.new_name())
@@ -78,6 +76,10 @@ class GraphBuilder:
         output = output or self.new_name()
         self.add(helper.make_node(op, inputs, [output], self.layer, **attributes))
         return output
+
+    def cast(self, value: str, dtype: DTypeLike, output: str = "") -> str:
+        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        return self.emit("Cast", value, output=output, to=element)
 
     def infer(self, node: onnx.NodeProto) -> dict[str, onnx.TypeProto]:
         """Returns the types of the node's results, or none if they need the whole graph."""
@@ -109,8 +111,6 @@ class GraphBuilder:
 
     def _fold(self, node: onnx.NodeProto) -> bool:
         """Computes small constants, on which the shapes of later nodes may depend."""
-        if node.op_type.startswith(_NEVER_FOLDED):
-            return False
         shapes = [self.find_shape(value) for value in node.output]
         if any(shape is None or math.prod(shape) > _MAX_FOLDED_ELEMENTS for shape in shapes):
             return False

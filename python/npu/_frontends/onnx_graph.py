@@ -8,13 +8,13 @@ import onnx.version_converter
 
 from npu._arguments import Shapes
 from npu._frontends.onnx_builder import GraphBuilder
-from npu._frontends.onnx_rewrites import add_node
+from npu._frontends.onnx_rewrites import KNOWN_OPSET, add_node
 
 _MIN_OPSET = 19
 # Before this, shape inference sees no initialiser that is not also an input.
 _MIN_IR_VERSION = 4
-# torch-mlir knows few of the ops that were added after this.
-_KNOWN_OPSET = 22
+# Before this, Scan has a batch, which the version converter drops.
+_MIN_SCAN_OPSET = 9
 
 
 def get_inputs(graph: onnx.GraphProto) -> list[onnx.ValueInfoProto]:
@@ -55,14 +55,21 @@ def normalize(model: onnx.ModelProto, shapes: Shapes) -> onnx.ModelProto:
     if model.functions:
         model = onnx.inliner.inline_local_functions(model)
     opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
+    if opset < _MIN_SCAN_OPSET and any(node.op_type == "Scan" for node in model.graph.node):
+        raise ValueError(f"Scan needs opset {_MIN_SCAN_OPSET} or later, but the model has {opset}")
     if opset < _MIN_OPSET:
         model = onnx.version_converter.convert_version(model, _MIN_OPSET)
     new_ops = {
         ("", node.op_type)
         for node in model.graph.node
-        if onnx.defs.has(node.op_type) and not onnx.defs.has(node.op_type, _KNOWN_OPSET)
+        if onnx.defs.has(node.op_type) and not onnx.defs.has(node.op_type, KNOWN_OPSET)
     }
     if new_ops:
+        # The inliner looks for the types of initialisers only here.
+        model.graph.value_info.extend(
+            onnx.helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+            for tensor in model.graph.initializer
+        )
         model = onnx.inliner.inline_selected_functions(
             onnx.shape_inference.infer_shapes(model), list(new_ops), inline_schema_functions=True
         )

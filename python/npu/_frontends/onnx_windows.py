@@ -146,7 +146,7 @@ def _rewrite_conv_integer(builder: GraphBuilder, node: onnx.NodeProto) -> None:
         return
 
     # A zero point for each filter comes off afterwards, times the sum of the window.
-    offsets = builder.emit("Cast", weight_zero_point, to=onnx.TensorProto.INT32)
+    offsets = builder.cast(weight_zero_point, np.int32)
     offsets = builder.emit("Reshape", offsets, builder.constant([-1] + [1] * len(shape[2:])))
     sums = convolve(builder.constant(np.ones(shape), builder.get_dtype(weights)), zero_point)
     excess = builder.emit("Mul", sums, offsets)
@@ -190,7 +190,7 @@ def _rewrite_deform_conv(builder: GraphBuilder, node: onnx.NodeProto) -> None:
     terms = []
     for (row, row_weight), (column, column_weight) in itertools.product(*neighbours):
         index = emit("Add", emit("Mul", row, real(width + 2)), column)
-        index = emit("Expand", emit("Cast", index, to=onnx.TensorProto.INT64), shape)
+        index = emit("Expand", builder.cast(index, np.int64), shape)
         corner = emit("GatherElements", planes, index, axis=3)
         terms.append(emit("Mul", corner, emit("Mul", row_weight, column_weight)))
     samples = emit("Sum", *terms)

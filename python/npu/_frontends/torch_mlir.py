@@ -13,6 +13,8 @@ from torch_mlir.passmanager import PassManager
 from npu._frontends.converter import RESOURCES_SUFFIX
 
 _MAX_TEXT_ELEMENTS = 4096
+_GREATER = (2, 3, 9, 10)  # ogt, oge, ugt and uge
+_LESS = (4, 5, 11, 12)
 
 
 def create_context() -> ir.Context:
@@ -46,6 +48,22 @@ def _restore_signs(module: ir.Module, source: ir.FunctionType) -> None:
     )
     if signature != lowered:
         _get_entry(module).attributes["npu.signature"] = ir.TypeAttr.get(signature)
+
+
+def _propagate_nan(op: ir.Operation) -> ir.WalkResult:
+    """A minimum, a maximum or a clamp comes as a comparison and a choice, which may drop NaN."""
+    if op.name != "arith.select" or not isinstance(op.operands[0], ir.OpResult):
+        return ir.WalkResult.ADVANCE
+    test, choices = op.operands[0].owner, list(op.operands[1:])
+    if test.name == "arith.cmpf" and set(test.operands) == set(choices):
+        predicate = test.attributes["predicate"].value
+        if predicate in _GREATER + _LESS:
+            is_max = (predicate in _GREATER) == (choices[0] == test.operands[0])
+            with ir.InsertionPoint(op), op.location:
+                name = "arith.maximumf" if is_max else "arith.minimumf"
+                extreme = ir.Operation.create(name, [op.result.type], choices)
+            op.result.replace_all_uses_with(extreme.result)
+    return ir.WalkResult.ADVANCE
 
 
 def _as_resource(value: ir.Attribute) -> ir.Attribute | None:
@@ -93,6 +111,7 @@ def lower(module: ir.Module, first_passes: str, output: Path) -> None:
     with module.context, ir.Location.unknown():
         source = _get_signature(module)
         PassManager.parse(pipeline).run(module.operation)
+        module.operation.walk(_propagate_nan)
         _restore_signs(module, source)
         _save(module, output)
 

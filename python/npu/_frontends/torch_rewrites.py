@@ -93,12 +93,29 @@ def _pool_adaptively(x: torch.Tensor, sizes: list[int]) -> Any:
     return x, positions
 
 
+def _equal(left: torch.Tensor, right: torch.Tensor) -> Any:
+    """A tensor would be equal to itself even where it is NaN."""
+    return ~(left != right) if left.is_floating_point() else NotImplemented
+
+
+def _roll(x: torch.Tensor, shifts: list[int], axes: list[int] | None = None) -> Any:
+    """A shift by more than the size is lowered wrongly, and one without an axis not at all."""
+    if not axes:
+        return _roll(x.flatten(), shifts, [0]).view(x.shape)
+    for shift, axis in zip(shifts, axes, strict=True):
+        if cut := -shift % max(x.shape[axis], 1):
+            x = torch.cat(x.tensor_split([cut], axis)[::-1], axis)
+    return x.clone()
+
+
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     return {
         **get_decomposition_table(),
         aten.adaptive_max_pool2d.default: _pool_adaptively,
         aten.constant_pad_nd.default: _pad,
         aten.convolution.default: _convolve,
+        aten.eq.Tensor: _equal,
+        aten.roll.default: _roll,
     }
 
 

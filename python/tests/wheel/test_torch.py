@@ -109,6 +109,7 @@ LAYERS = {
     "nearest": lambda: nn.Upsample(scale_factor=1.5),
     "shuffle": lambda: nn.PixelShuffle(2),
     "group norm": lambda: nn.GroupNorm(2, 4),
+    "roll": lambda: Function(lambda x: (x.roll((10, -8), (2, 3)), x.roll(7, -1), x.roll(5))),
     "argmax": lambda: Function(lambda x: x.argmax(1)),
 }
 
@@ -118,6 +119,15 @@ LAYERS = {
 def test_layers(name):
     module, x = LAYERS[name]().eval(), torch.randn(1, 4, 8, 7)
     assert_same(npu.compile(module, example_inputs=x)(x), module(x))
+
+
+def test_nan_propagates():
+    def function(x):
+        y = x.flip(0)
+        return torch.maximum(x, y), torch.minimum(x, y), x.clamp(-1, 1), x == x, torch.fmax(x, y)
+
+    x = torch.tensor([torch.nan, -2.0, 0.5, 3.0])
+    assert_same(npu.compile(Function(function), example_inputs=x)(x), function(x))
 
 
 def test_unsigned():
