@@ -31,6 +31,10 @@ static llvm::StringRef toStringRef(const nb::bytes &bytes) {
   return {bytes.c_str(), bytes.size()};
 }
 
+static nb::bytes toBytes(llvm::StringRef text) {
+  return nb::bytes(text.data(), text.size());
+}
+
 static Target require(llvm::Expected<Target> target) {
   if (!target)
     throw Error(llvm::json::fixUTF8(llvm::toString(target.takeError())));
@@ -67,7 +71,7 @@ prepareProgram(Program &program,
     nb::gil_scoped_release release;
     return program.prepare(target, options);
   }();
-  return {nb::bytes(bytecode.data(), bytecode.size()), keys};
+  return {toBytes(bytecode), keys};
 }
 
 /// Takes the path and the contents of each.
@@ -114,8 +118,7 @@ static int runMain(const std::vector<nb::bytes> &arguments,
   auto hook = [&](llvm::StringRef path, std::vector<std::string> &shapes)
       -> llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> {
     try {
-      auto converted = nb::cast<Converted>(
-          convert(nb::bytes(path.data(), path.size()), shapes));
+      auto converted = nb::cast<Converted>(convert(toBytes(path), shapes));
       if (!converted)
         return nullptr;
       shapes.clear();
@@ -173,7 +176,8 @@ NB_MODULE(_core, m) {
            })
       .def("arguments", &Program::getArguments, WithoutGil())
       .def("take_resources", &Program::takeResources, WithoutGil())
-      .def("save", &Program::save, WithoutGil())
+      .def("bytecode",
+           [](Program &program) { return toBytes(program.getBytecode()); })
       .def("prepare", prepareProgram, "shapes"_a, "target"_a.none(), "entry"_a)
       .def("compile", compile, "shapes"_a, nb::kw_only(), "target"_a.none(),
            "entry"_a, "tile"_a, "layout"_a, "remarks"_a, "buffers"_a,

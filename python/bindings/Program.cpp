@@ -218,14 +218,16 @@ void Program::takeResources(Program &donor) {
       });
 }
 
-void Program::save(const std::string &path) {
+std::string Program::encode(ModuleOp source) {
+  std::string bytecode;
+  llvm::raw_string_ostream os(bytecode);
+  session->require(succeeded(writeBytecodeToFile(source, os)));
+  return bytecode;
+}
+
+std::string Program::getBytecode() {
   std::lock_guard lock(session->mutex);
-  if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
-        return succeeded(writeBytecodeToFile(*module, os))
-                   ? llvm::Error::success()
-                   : llvm::createStringError("cannot encode the module");
-      }))
-    throw Error(llvm::toString(std::move(error)));
+  return encode(*module);
 }
 
 OwningOpRef<ModuleOp> Program::prepareCopy(const std::optional<Target> &target,
@@ -246,12 +248,11 @@ Program::prepare(const std::optional<Target> &target,
   std::lock_guard lock(session->mutex);
   OwningOpRef<ModuleOp> copy =
       prepareCopy(target, options, /*computesValues=*/false);
-  std::string bytecode, keys;
-  llvm::raw_string_ostream bytecodeStream(bytecode), keyStream(keys);
-  session->require(succeeded(writeBytecodeToFile(*copy, bytecodeStream)));
-  llvm::json::OStream json(keyStream);
+  std::string keys;
+  llvm::raw_string_ostream os(keys);
+  llvm::json::OStream json(os);
   writeTarget(json, getTarget(*copy));
-  return {std::move(bytecode), keys};
+  return {encode(*copy), keys};
 }
 
 std::unique_ptr<Executable>

@@ -72,8 +72,8 @@ public:
   /// Moves the data of each resource of another program to the resource here
   /// that has its key.
   void takeResources(Program &donor);
-  /// Saves the module as the bytecode of this version of MLIR.
-  void save(const std::string &path);
+  /// Returns the module as the bytecode of this version of MLIR.
+  std::string getBytecode();
 
   /// Takes the steps of a compilation that are the same for any target. Returns
   /// their result as bytecode, and the target that it has as JSON.
@@ -85,6 +85,7 @@ public:
                                       bool computesValues);
 
 private:
+  std::string encode(mlir::ModuleOp source);
   mlir::OwningOpRef<mlir::ModuleOp>
   prepareCopy(const std::optional<Target> &target,
               const PipelineOptions &options, bool computesValues);

@@ -43,7 +43,7 @@ def _save_converted(parser: argparse.ArgumentParser, flags: list[str]) -> None:
     converted = _convert(os.fsencode(args.model), args.input_shape)
     if converted is None:
         raise _core.Error(f"'{args.model}' is neither a .tflite nor an .onnx file")
-    _core.Program(converted[0], os.fsencode(args.model)).save(args.output)
+    _core.write_files([(os.fsencode(args.output), converted[0])])
 
 
 def main() -> int:

@@ -76,7 +76,7 @@ def test_external_data(path):
 
 def test_convert_saves_a_model_that_runs(path, tmp_path):
     onnx.save(build(NETWORK, **CONSTANTS), path)
-    saved, image = tmp_path / "model.mlirbc", random_array((2, 3, 9, 8))
+    saved, image = tmp_path / "mon modèle \udce9.mlirbc", random_array((2, 3, 9, 8))
     result = npu_command("convert", path, "--input-shape=2x3x9x8", "-o", saved)
     assert (result.returncode, result.stderr) == (0, "")
     assert_matches(npu.compile(saved)(image), run_onnx_runtime(path, image))
@@ -150,6 +150,33 @@ def test_quantized_convolution(path, result, body):
     check(path, random_array((1, 3, 6, 6), np.uint8))
 
 
+def test_bias_of_a_quantized_convolution_is_not_rounded(path):
+    text = """g (int8[1,80,2,2] x) => (float[1,1,2,2] y) {
+        real = DequantizeLinear(x, scale, zero)
+        filters = DequantizeLinear(weights, scale, zero)
+        y = Conv(real, filters, bias) }"""
+    constants = {"scale": np.array(2, np.float32), "zero": np.array(0, np.int8)}
+    weights = random_array((1, 80, 1, 1), np.int8)
+    onnx.save(build(text, weights=weights, bias=np.float32([1.25]), **constants), path)
+    (result,) = npu.compile(path)(np.zeros((1, 80, 2, 2), np.int8))
+    assert (result == 1.25).all()
+
+
+def test_quantized_convolution_runs_on_integers(path):
+    text = """g (uint8[1,32,8,8] x) => (uint8[1,32,8,8] y) {
+        y = QLinearConv(x, scale, middle, weights, scale, middle, step, middle) }"""
+    constants = {"scale": np.float32(0.5), "step": np.float32(256), "middle": np.uint8(130)}
+    onnx.save(build(text, weights=random_array((32, 32, 1, 1), np.uint8), **constants), path)
+    report = check(path, random_array((1, 32, 8, 8), np.uint8)).report
+    assert report["ideal_matrix_cycles"] == report["macs"] / 1024
+
+
+def test_function_with_constant_operands(path):
+    text = "g (float[3,4] x) => (float[3,4] y) { y = RMSNormalization(x, scale) }"
+    onnx.save(build(text, opset=23, scale=random_array(4)), path)
+    check(path, random_array((3, 4)))
+
+
 # These are what torch-mlir alone refuses or gets wrong, and the test vectors leave out.
 @pytest.mark.filterwarnings("ignore::npu.CompileWarning")
 @pytest.mark.parametrize(
@@ -166,12 +193,31 @@ def test_quantized_convolution(path, result, body):
                                 "s = Constant<value_ints=[2,2,2,4,7]>() c = Concat<axis=2>(v, v) "
                                 "r = Reshape(x, s) y = Conv<group=2>(r, c, b)"),
         (np.float32, "float y", "r = Relu(x) y = LpNormalization<axis=1>(r)"),
+        (np.float32, "float y", 'c = Concat<axis=1>(x, x, x, x) '
+                                'y = DepthToSpace<blocksize=2, mode="CRD">(c)'),
+        (np.float32, "float y", "f = Flatten(x) y = Gemm<alpha=0.5, transB=1>(f, f)"),
+        (np.float32, "float y", "s = Constant<value_ints=[-1,100]>() "
+                                "e = Constant<value_ints=[-100,1]>() "
+                                "a = Constant<value_ints=[2,3]>() d = Neg(a) y = Slice(x,s,e,a,d)"),
+        (np.float32, "float y, float z", 'n = Constant<value_ints=[0,0,2,0,0,0,1,3]>() '
+                                         'y = Pad<mode="wrap">(x, n) m = Neg(n) z = Pad(x, m)'),
+        (np.float32, "float y, float z, float c, float s, bool e",
+         "n = Sqrt(x) y = Max(n, x) z = Min(x, n) s = Sign(n) e = Equal(n, n) "
+         "l = Constant<value_float=0.5>() h = Constant<value_float=1.0>() c = Clip(n, l, h)"),
+        (np.float32, "uint8 y", "s = Constant<value_float=0.01>() y = QuantizeLinear(x, s)"),
+        (np.float32, "float y", "z = Constant<value=uint8[2]{7,200}>() q = QuantizeLinear(x, b, z) "
+                                "r = DequantizeLinear<axis=-3>(q, b, z) y = Relu(r)"),
+        (np.float32, "float y", "z = Constant<value=int16[2]{-7,900}>() q = QuantizeLinear(x,b,z) "
+                                "y = DequantizeLinear(q, b, z)"),
+        (np.int8, "float y", "s = Constant<value_float=-0.5>() r = DequantizeLinear(x, s) "
+                             "y = Relu(r)"),
+        (np.uint8, "int32 y", "f = Flatten(x) t = Transpose(f) y = MatMulInteger(f, t)"),
         (np.uint8, "uint8 y", "y = MaxPool<kernel_shape=[2,2]>(x)"),
         (np.uint8, "uint8 y, int64 i", "y = ReduceMax(x) i = ArgMax<axis=2>(x)"),
     ],
 )  # fmt: skip
 def test_rewrites(path, dtype, results, body):
-    element = "float" if dtype == np.float32 else "uint8"
+    element = "float" if dtype == np.float32 else np.dtype(dtype).name
     constants = {"w": random_array((2, 1, 3, 3)), "b": random_array(2)}
     model = build(f"g ({element}[2,2,7,8] x) => ({results}) {{ {body} }}", **constants)
     for output in model.graph.output:
@@ -185,6 +231,15 @@ def test_rewrites(path, dtype, results, body):
     [
         ("[last] y = Sharpen(x)", r"last.*Sharpen"),
         ("[last] y = Det(x)", r"in layer 'last' \(Det\): torch-mlir lowers this op wrongly"),
+        ("y = RandomUniformLike(x)", "it is random"),
+        ("t = Constant<value=bool{1}>() y = Dropout(x, , t)", "it is random"),
+        ("y = RNN<clip=1.0>(x, x, x)", "would leave out its clip"),
+        ("n = Constant<value=int32[2]{4,3}>() y = GRU(x, x, x, , n)", "its sequence_lens"),
+        ("y = SoftmaxCrossEntropyLoss(x, x, x)", "wrongly with weights"),
+        (
+            'y = Resize<coordinate_transformation_mode="half_pixel_symmetric">(x)',
+            "symmetric wrongly",
+        ),
         ("y = MaxPool<kernel_shape=[2]>(x)", r"in layer 'y' \(MaxPool\)"),
     ],
 )
@@ -193,6 +248,19 @@ def test_refusals(path, body, message, capfd):
     with pytest.raises(npu.Error, match=message):
         npu.compile(path)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("opset", "body", "message"),
+    [
+        (onnx.defs.onnx_opset_version(), 'SpaceToDepth<blocksize=2, mode="CRD">(x)', "its mode"),
+        (8, "Scan(x)", "Scan needs opset 9"),
+    ],
+)
+def test_refusals_of_other_opsets(path, opset, body, message):
+    onnx.save(build(f"g (float[1,2,4,4] x) => (float y) {{ y = {body} }}", opset), path)
+    with pytest.raises(npu.Error, match=message):
+        npu.compile(path)
 
 
 @pytest.mark.parametrize("fraction", [0, 0.3, 0.9])

@@ -66,7 +66,8 @@ class Converter:
         version = importlib.metadata.version(self.distribution)
         lines = [f"{self.distribution} {version} cannot convert '{name}':", summarize(log)]
         if status < 0:
-            lines.append(f"it crashed ({signal.strsignal(-status)}); the model may be corrupt")
+            cause = "the model may be corrupt, or have a form of an op that it does not expect"
+            lines.append(f"it crashed ({signal.strsignal(-status)}); {cause}")
         if version != self.tested_version:
             lines.append(
                 f"note: npu reads MLIR 22, and other releases of the converter write other "
@@ -91,7 +92,7 @@ def _work(job_file: Path, output: Path) -> None:
             program.take_resources(Program(resources.read_bytes(), b"its weights"))
     except Error as error:
         sys.exit(f"it wrote a newer MLIR than npu's MLIR 22 can read:\n{error}")
-    program.save(str(output))
+    output.write_bytes(program.bytecode())
 
 
 if __name__ == "__main__":
