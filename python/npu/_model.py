@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, get_dtype, to_bytes
 from npu._core import Error, Executable, Program, Progress, write_files
-from npu._options import TargetLike, check_schedule, load_target
+from npu._options import TargetLike, check_flag, check_schedule, load_target
 from npu._source import Source, open_source
 
 if TYPE_CHECKING:
@@ -173,7 +173,7 @@ def compile(
         Program.compile,
         target=load_target(target),
         entry=entry or "",
-        timing_only=bool(timing_only),
+        timing_only=check_flag("timing_only", timing_only),
         **check_schedule(tile, layout, buffers, max_chain, fuse, host_fallback, remarks),
     )
     with Progress(0):

@@ -1,10 +1,11 @@
 """Checks the options of a compilation, and puts them as the extension module takes them."""
 
 import json
-import operator
 import os
 from collections.abc import Mapping
 from typing import Any, TypedDict
+
+import numpy as np
 
 from npu._core import Error, Target
 
@@ -21,14 +22,20 @@ class Schedule(TypedDict):
     remarks: bool
 
 
+def _as_builtin(value: object) -> object:
+    """A sweep's values are often NumPy's."""
+    if not isinstance(value, np.generic):
+        raise TypeError(f"{value!r} is neither a number nor a flag")
+    return value.item()
+
+
 def load_target(target: TargetLike | None) -> Target | None:
     if target is None:
         return None
     if not isinstance(target, Mapping):
         return Target.load(os.fsencode(target))
     try:
-        # A sweep's values are often NumPy's integers.
-        return Target.parse(json.dumps(dict(target), default=operator.index))
+        return Target.parse(json.dumps(dict(target), default=_as_builtin))
     except (Error, TypeError) as error:
         raise Error(f"in the target: {error}") from None
 
@@ -36,14 +43,23 @@ def load_target(target: TargetLike | None) -> Target | None:
 def _format_tile(tile: str | Mapping[str, int] | None) -> str:
     if isinstance(tile, Mapping):
         return ",".join(f"{loop}={size}" for loop, size in tile.items())
-    return tile or ""
+    return str(tile or "")
 
 
-def _check_count(name: str, count: int | None) -> int:
+def _check_count(name: str, count: object) -> int:
     """Returns 0 for the planner's choice."""
-    if count is not None and not 1 <= operator.index(count) < 2**32:
-        raise Error(f"{name} must be from 1 to {2**32 - 1}, but is {count}")
-    return count or 0
+    if count is None:
+        return 0
+    if not isinstance(count, int | np.integer) or not 1 <= int(count) < 2**32:
+        raise Error(f"{name} must be from 1 to {2**32 - 1}, but is {count!r}")
+    return int(count)
+
+
+def check_flag(name: str, flag: object) -> bool:
+    """Refuses text, since "false" would count as true."""
+    if flag not in (False, True):
+        raise Error(f"{name} must be True or False, but is {flag!r}")
+    return bool(flag)
 
 
 def check_schedule(
@@ -57,10 +73,10 @@ def check_schedule(
 ) -> Schedule:
     return Schedule(
         tile=_format_tile(tile),
-        layout=layout,
+        layout=str(layout),
         buffers=_check_count("buffers", buffers),
         max_chain=_check_count("max_chain", max_chain),
-        fuse=bool(fuse),
-        host_fallback=bool(host_fallback),
-        remarks=bool(remarks),
+        fuse=check_flag("fuse", fuse),
+        host_fallback=check_flag("host_fallback", host_fallback),
+        remarks=check_flag("remarks", remarks),
     )

@@ -48,7 +48,7 @@ class ConvertedSource:
 
 def _is_mlir_text(text: str) -> bool:
     """MLIR with a function has a brace, and does not end in a suffix as a path does."""
-    return "\n" in text or ("{" in text and not re.search(r"\.\w+$", text))
+    return not text or "\n" in text or ("{" in text and not re.search(r"\.\w+$", text))
 
 
 def open_source(model: object, entry: str, example_inputs: object) -> Source:

@@ -159,7 +159,7 @@ def sweep(
     rows = [point | blank for point in points]
     with contextlib.ExitStack() as stack:
         if executor is None:
-            executor = stack.enter_context(ThreadPoolExecutor(len(os.sched_getaffinity(0))))
+            executor = stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
         outcomes = stack.enter_context(contextlib.closing(_run(job, points, executor)))
         for index, outcome in tqdm(
             outcomes, total=len(points), unit="point", delay=2, leave=False, disable=None

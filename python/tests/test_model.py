@@ -144,7 +144,8 @@ def test_schedule_options():
 
 def test_targets(tmp_path):
     (tmp_path / "mine.json").write_text('{"lanes": 16}')
-    for target in (tmp_path / "mine.json", str(tmp_path / "mine.json"), {"lanes": np.int64(16)}):
+    keys = {"lanes": np.int64(16), "dma_pow2_extents": np.False_}
+    for target in (tmp_path / "mine.json", str(tmp_path / "mine.json"), keys):
         assert npu.compile(LAYER, target, timing_only=True).report["target"]["lanes"] == 16
 
 
@@ -154,6 +155,10 @@ def test_targets(tmp_path):
         ({"target": "huge"}, "the target 'huge' is none of edge"),
         ({"target": {"lane": 4}}, "unknown key 'lane'; the nearest is 'lanes'"),
         ({"buffers": 0}, "buffers must be from 1"),
+        ({"buffers": 1.5}, "buffers must be from 1 .* but is 1.5"),
+        ({"host_fallback": "false"}, "host_fallback must be True or False, but is 'false'"),
+        ({"tile": (4, 4)}, r"\(4"),
+        ({"target": {"lanes": {4}}}, "is neither a number nor a flag"),
         ({"layout": "hwcn"}, "hwcn"),
         ({"entry": "other"}, "there is no public function @other"),
         ({"input_shapes": (3, 4)}, "3 is no shape"),
@@ -173,6 +178,7 @@ def test_bad_options(options, message):
         ("func.func @main() {", r"<text>:1:\d+: error"),
         (b"ML\xefR\xff", "error"),
         (b"", "no public function"),
+        ("", "no public function"),
         (42, "cannot compile an object of type int"),
     ],
 )
