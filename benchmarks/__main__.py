@@ -35,9 +35,8 @@ EXPERIMENTS: dict[str, Callable[[Bench], str]] = {
 def parse_arguments() -> argparse.Namespace:
     known = [*EXPERIMENTS, "torch", "vela"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, allow_abbrev=False)
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(known)}; default: all but these two"
-    )
+    default = "by default, all but torch, and vela only if --model is given"
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(known)}; {default}")
     parser.add_argument("--update", action="store_true", help="also rewrite the page's tables")
     parser.add_argument("--model", type=Path, metavar="FILE.mlir", help="an int8 network, for vela")
     parser.add_argument(

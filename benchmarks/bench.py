@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -103,9 +103,10 @@ class Bench:
             self._reports[model, flags] = self.run_afresh(model, "--timing-only", *flags)
         return self._reports[model, flags]
 
-    def run_afresh(self, model: Path, *flags: str) -> Report:
+    def run_afresh(self, model: Path, *flags: str, launcher: Sequence[str] = ()) -> Report:
+        """Runs npu-run, as the arguments of `launcher` if there is one."""
         path = self.folder / "report.json"
-        execute(self.tools / "npu-run", model, f"--report={path}", *flags)
+        execute(*launcher, self.tools / "npu-run", model, f"--report={path}", *flags)
         report: Report = json.loads(path.read_text())
         return report
 

@@ -1,6 +1,5 @@
 """How long compiling takes, and how it and a run grow with the model."""
 
-import json
 from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
@@ -19,12 +18,11 @@ class Cost:
 
 
 def _measure_once(bench: Bench, model: Path, *flags: str) -> tuple[float, float, int]:
-    path = bench.folder / "report.json"
-    command = [str(bench.tools / "npu-run"), str(model), f"--report={path}", *flags]
+    peak = bench.folder / "peak.txt"
     # A child's peak starts at its parent's size, so a small process has to be in between.
-    peak = execute("/usr/bin/time", "--format=%M", *command).stderr.split()[-1]
-    report = json.loads(path.read_text())
-    return report["compile_seconds"], report["run_seconds"], 1024 * int(peak)
+    launcher = ["/usr/bin/time", "--format=%M", f"--output={peak}"]
+    report = bench.run_afresh(model, *flags, launcher=launcher)
+    return report["compile_seconds"], report["run_seconds"], 1024 * int(peak.read_text())
 
 
 def _measure(bench: Bench, model: Path, *flags: str) -> Cost:

@@ -5,7 +5,7 @@ from .networks import NETWORKS, Bounds, Network
 from .tables import Cell, percent, table
 
 
-def prediction_error(report: Report) -> str:
+def _prediction_error(report: Report) -> str:
     return f"{report['predicted_cycles'] / report['cycles'] - 1:+.1%}"
 
 
@@ -33,7 +33,7 @@ def networks(bench: Bench) -> str:
                 element,
                 fused["cycles"],
                 fused["predicted_cycles"],
-                prediction_error(fused),
+                _prediction_error(fused),
                 unfused["cycles"],
                 bounds.layerwise_cycles,
                 bounds.roofline_cycles,
@@ -72,7 +72,7 @@ def targets(bench: Bench) -> str:
                     f"`{target}`",
                     name,
                     report["cycles"],
-                    prediction_error(report),
+                    _prediction_error(report),
                     bounds.layerwise_cycles,
                     bounds.roofline_cycles,
                     dram_bytes(report),
