@@ -55,6 +55,8 @@ expect_error(["npu-run", model, "--dump-layers=a/b", "--trace=a/c/d"], "cannot w
 # These are found before the model is read.
 expect_error(["npu-run", "absent", "--report=old", "--trace=./old"], "'old' is named for two")
 expect_error(["npu-compile", "absent", "-o=new", "--header=new"], "'new' is named for two")
+expect_error(["npu-run", "old", "--report=old"], "writing 'old' would replace the input 'old'")
+expect_error(["npu-compile", "absent", "--target=old", "-o=old"], "writing 'old' would replace")
 expect_error(["npu-run", "absent", "--output=no/new"], "cannot write 'no/new': No such file")
 if os.geteuid():
     old.chmod(0o400)

@@ -46,6 +46,8 @@ public:
                                          PipelineOptions &options) const;
 
   llvm::StringRef getModelPath() const { return model; }
+  /// What the flags name that may be files to read.
+  std::vector<std::string> getSources() const { return {model, target}; }
 
 private:
   template <typename T>

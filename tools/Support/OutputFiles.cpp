@@ -62,7 +62,8 @@ static ErrorOr<SmallString<0>> resolve(StringRef path) {
   return real;
 }
 
-Error OutputFiles::checkPaths(ArrayRef<std::string> paths) {
+Error OutputFiles::checkPaths(ArrayRef<std::string> paths,
+                              ArrayRef<std::string> sources) {
   StringSet<> seen;
   for (StringRef path : paths) {
     if (path.empty() || isStream(path))
@@ -73,6 +74,11 @@ Error OutputFiles::checkPaths(ArrayRef<std::string> paths) {
     if (!seen.insert(*real).second)
       return createStringError("'" + path +
                                "' is named for two outputs; give each a file");
+    for (StringRef source : sources)
+      if (sys::fs::equivalent(source, path))
+        return createStringError("writing '" + path +
+                                 "' would replace the input '" + source +
+                                 "'; name another file");
     // A rename would replace a file that is read-only.
     if (std::error_code error = sys::fs::access(
             sys::fs::exists(*real) ? real->str()

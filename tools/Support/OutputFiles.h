@@ -29,7 +29,9 @@ public:
   static llvm::Error checkReport(llvm::StringRef path);
 
   /// Likewise for files at all of `paths`, of which empty ones are ignored.
-  static llvm::Error checkPaths(llvm::ArrayRef<std::string> paths);
+  /// None may be one of `sources`.
+  static llvm::Error checkPaths(llvm::ArrayRef<std::string> paths,
+                                llvm::ArrayRef<std::string> sources = {});
 
   bool usesStandardOutput() const {
     return llvm::is_contained(llvm::make_first_range(files), "-");

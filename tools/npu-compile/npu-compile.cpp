@@ -70,7 +70,8 @@ static LogicalResult run(const Flags &flags) {
   if (llvm::Error error = OutputFiles::checkReport(flags.report))
     return fail(llvm::toString(std::move(error)));
   if (llvm::Error error = OutputFiles::checkPaths(
-          {flags.object, flags.header, flags.weights, flags.report}))
+          {flags.object, flags.header, flags.weights, flags.report},
+          flags.getSources()))
     return fail(llvm::toString(std::move(error)));
   Stopwatch compiling;
   Session session(flags.getModelPath(), llvm::errs());

@@ -12,6 +12,7 @@
 #include "npu/Compiler/Npy.h"
 #include "npu/Compiler/Report.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -73,10 +74,11 @@ static LogicalResult checkFlags(const Flags &flags) {
   SmallVector<std::string> paths = {flags.trace};
   llvm::append_range(paths, flags.outputs);
   llvm::append_range(paths, flags.reports);
-  // Some may be in the folder for the layers, which is made at the end.
-  if (llvm::Error error = flags.dumpLayers.empty()
-                              ? OutputFiles::checkPaths(paths)
-                              : llvm::Error::success())
+  // The folder for the layers is made at the end.
+  if (!flags.dumpLayers.empty())
+    llvm::erase_if(paths,
+                   [](StringRef path) { return !llvm::sys::fs::exists(path); });
+  if (llvm::Error error = OutputFiles::checkPaths(paths, flags.getSources()))
     return fail(llvm::toString(std::move(error)));
   return success();
 }
