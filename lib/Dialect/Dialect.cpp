@@ -108,6 +108,7 @@ LogicalResult NPUDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<TargetAttr>(value) && isa<ModuleOp>(op),
                   "an #npu.target on a module");
   if (attribute.getName() == getOffloadAttrHelper().getName() ||
+      attribute.getName() == getPackedAttrHelper().getName() ||
       attribute.getName() == getScheduledAttrHelper().getName())
     return expect(isa<UnitAttr>(value) && isa<func::FuncOp>(op),
                   "a unit attribute on a 'func.func'");

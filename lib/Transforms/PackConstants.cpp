@@ -118,6 +118,12 @@ static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
 LogicalResult npu::packConstants(func::FuncOp function) {
   if (failed(verifyFlat(function, /*allowCopies=*/true)))
     return failure();
+  // A second run would pack the pieces that later passes cut the loads into.
+  NPUDialect::PackedAttrHelper packed(function.getContext());
+  if (packed.isAttrPresent(function))
+    return success();
+  packed.setAttr(function, UnitAttr::get(function.getContext()));
+
   llvm::MapVector<Operation *, SmallVector<Load, 0>> loads;
   for (auto op : function.getOps<CommandOpInterface>()) {
     if (op.getQueue() != NPU_QUEUE_LOAD ||

@@ -53,7 +53,7 @@ def NPU_Dialect : Dialect {
     | `npu.signature` | a function | Its type as the source declared it. Each buffer has the size of its counterpart. |
     | `npu.layers` | a function | The rows of its report. |
     | `npu.layout` | a function | `npu-select-layout` has run, with this `layout`. |
-    | `npu.scheduled` | a function | `npu-schedule` has run. |
+    | `npu.packed`, `npu.scheduled` | a function | `npu-pack-constants` has run; `npu-schedule` has. |
     | `npu.sources`, `npu.description` | a converted program | The locations of its commands; and its target and rows, as text for tools that lack the dialect. |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"];
@@ -62,6 +62,7 @@ def NPU_Dialect : Dialect {
     "::mlir::UnitAttr":$offload,
     "::mlir::UnitAttr":$host_code,
     "::mlir::StringAttr":$layout,
+    "::mlir::UnitAttr":$packed,
     "::mlir::UnitAttr":$scheduled,
     "::mlir::StringAttr":$description,
     "::mlir::ArrayAttr":$layers,
