@@ -12,6 +12,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
+using namespace npu;
 using presburger::BoundType;
 
 /// Returns true if `index` grows with each loop, too slowly to overflow.
@@ -44,7 +45,7 @@ static bool staysWithin(AffineExpr index, ArrayRef<int64_t> extents,
   return below.isIntegerEmpty() && above.isIntegerEmpty();
 }
 
-static LogicalResult checkMaps(linalg::LinalgOp op) {
+LogicalResult npu::checkMaps(linalg::LinalgOp op) {
   for (auto [operand, map] :
        llvm::zip_equal(op->getOpOperands(), op.getIndexingMapsArray()))
     for (auto [index, size] :
@@ -65,13 +66,21 @@ static LogicalResult checkSlice(OffsetSizeAndStrideOpInterface op,
                                   "static; make them constants");
   if (llvm::is_contained(op.getStaticSizes(), 0))
     return success();
-  for (auto [extent, size, stride] : llvm::zip_equal(
-           whole.getShape(), op.getStaticSizes(), op.getStaticStrides()))
-    if (llvm::SaturatingMultiply<uint64_t>(size - 1, std::abs(stride)) >=
-        uint64_t(extent))
+  for (auto [extent, offset, size, stride] :
+       llvm::zip_equal(whole.getShape(), op.getStaticOffsets(),
+                       op.getStaticSizes(), op.getStaticStrides())) {
+    uint64_t reach =
+        llvm::SaturatingMultiply<uint64_t>(size - 1, std::abs(stride));
+    if (reach >= uint64_t(extent))
       return emitError(op.getLoc())
              << "a slice of " << size << " elements with a stride of " << stride
              << " fits nowhere in " << extent << "; make it smaller";
+    if (stride < 0 && ShapedType::isStatic(offset) && reach > uint64_t(offset))
+      return emitError(op.getLoc())
+             << "a slice of " << size << " elements with a stride of " << stride
+             << " runs past the start from offset " << offset
+             << "; start it at " << reach << " or later";
+  }
   return success();
 }
 

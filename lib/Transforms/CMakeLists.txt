@@ -9,6 +9,7 @@ npu_add_mlir_library(Transforms
   GraphModel.cpp
   GroupEmitter.cpp
   InputChecks.cpp
+  IrregularWrites.cpp
   LayerEmitter.cpp
   LayerModel.cpp
   LegalizeDma.cpp

@@ -7,6 +7,7 @@
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -65,11 +66,15 @@ static bool losesSign(Operation *op) {
     return isUnsigned(from) &&
            from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth();
   }
-  return isa<tosa::AbsOp, tosa::ArgMaxOp, tosa::AvgPool2dOp, tosa::ClampOp,
-             tosa::Conv2DOp, tosa::Conv3DOp, tosa::DepthwiseConv2DOp,
-             tosa::GreaterEqualOp, tosa::GreaterOp, tosa::MatMulOp,
-             tosa::MaximumOp, tosa::MaxPool2dOp, tosa::MinimumOp,
-             tosa::ReduceMaxOp, tosa::ReduceMinOp, tosa::ResizeOp,
+  if (auto table = dyn_cast<tosa::TableOp>(op);
+      table && getElementTypeOrSelf(table.getInput1()).isSignlessInteger(8))
+    return false;
+  return isa<tosa::AbsOp, tosa::ArgMaxOp, tosa::ArithmeticRightShiftOp,
+             tosa::AvgPool2dOp, tosa::ClampOp, tosa::Conv2DOp, tosa::Conv3DOp,
+             tosa::DepthwiseConv2DOp, tosa::GreaterEqualOp, tosa::GreaterOp,
+             tosa::MatMulOp, tosa::MaximumOp, tosa::MaxPool2dOp,
+             tosa::MinimumOp, tosa::MulOp, tosa::NegateOp, tosa::ReduceMaxOp,
+             tosa::ReduceMinOp, tosa::ResizeOp, tosa::TableOp,
              tosa::TransposeConv2DOp>(op) &&
          llvm::any_of(op->getOperandTypes(), isUnsigned);
 }
@@ -84,6 +89,22 @@ static LogicalResult checkKnown(Operation *op) {
            << "'" << op->getName()
            << "' computes on signed integers only; convert unsigned ones with "
               "'tosa.rescale'";
+  // LLVM takes a rounding mode as a promise about the processor's own.
+  if (auto round = dyn_cast<arith::TruncFOp>(op);
+      round &&
+      round.getRoundingmode().value_or(arith::RoundingMode::to_nearest_even) !=
+          arith::RoundingMode::to_nearest_even)
+    return emitError(op->getLoc())
+           << "the rounding mode '" << stringifyEnum(*round.getRoundingmode())
+           << "' is unsupported; use 'to_nearest_even'";
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op)) {
+    Type from = getElementTypeOrSelf(softmax.getInput()),
+         to = getElementTypeOrSelf(softmax.getOutput());
+    if (from != to || !isa<FloatType>(from))
+      return emitError(op->getLoc())
+             << "a softmax from " << from << " to " << to
+             << " has no meaning; give both operands one float type";
+  }
   return success();
 }
 
@@ -171,11 +192,12 @@ static LogicalResult checkOp(Operation *op) {
 }
 
 static LogicalResult checkShape(Type type, ErrorEmitter emitError) {
-  // Only control flow and views of buffers may have sizes that vary.
+  // Only views of buffers may have sizes that vary.
   if (auto tensor = dyn_cast<TensorType>(type);
       tensor && !tensor.hasStaticShape())
     return emitError() << ", but shapes must be static; give the "
-                          "arguments' with --input or --input-shape";
+                          "arguments' with --input or --input-shape, and make "
+                          "every other size a constant";
   return success();
 }
 

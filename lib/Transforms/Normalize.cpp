@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -148,6 +149,44 @@ static LogicalResult dropAllocation(bufferization::AllocTensorOp op,
   return success();
 }
 
+static LogicalResult
+dropDestination(bufferization::MaterializeInDestinationOp op,
+                PatternRewriter &rewriter) {
+  if (!op.getResult())
+    return failure();
+  rewriter.replaceOpWithNewOp<tensor::CastOp>(op, op.getResult().getType(),
+                                              op.getSource());
+  return success();
+}
+
+/// Upstream cannot bufferize the poison that it gives to a path without a
+/// value.
+static LogicalResult zeroPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (!type || !type.hasStaticShape())
+    return failure();
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(op,
+                                                 rewriter.getZeroAttr(type));
+  return success();
+}
+
+namespace {
+/// An op without points gives its inits, which upstream's fusion and
+/// bufferization would drop if the body ignores them.
+struct DropEmptyLoops : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    if (!op.hasPureTensorSemantics() || !op.getNumReductionLoops() ||
+        !llvm::is_contained(op.getStaticLoopRanges(), 0))
+      return failure();
+    rewriter.replaceOp(op, op.getDpsInits());
+    return success();
+  }
+};
+} // namespace
+
 void npu::normalize(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   RewritePatternSet patterns(context);
@@ -156,7 +195,8 @@ void npu::normalize(func::FuncOp function) {
   for (RegisteredOperationName name : context->getRegisteredOperations())
     name.getCanonicalizationPatterns(patterns, context);
   memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
-  patterns.add(foldPadAmounts)
+  patterns.add<DropEmptyLoops>(context)
+      .add(foldPadAmounts)
       .add(dropEmptyParts)
       .add(absorbCasts<tensor::ConcatOp>)
       .add(absorbCasts<tensor::ReshapeOp>)
@@ -164,7 +204,9 @@ void npu::normalize(func::FuncOp function) {
       .add(decomposeSoftmax)
       .add(mapBitcast<tensor::BitcastOp>)
       .add(mapBitcast<UnrealizedConversionCastOp>)
-      .add(dropAllocation);
+      .add(dropAllocation)
+      .add(dropDestination)
+      .add(zeroPoison);
   // A shape that is still dynamic at the limit of iterations is reported later.
   auto rewrite = [&, frozen = FrozenRewritePatternSet(std::move(patterns))] {
     (void)applyPatternsGreedily(function, frozen,

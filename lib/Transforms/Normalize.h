@@ -16,6 +16,11 @@ namespace npu {
 /// Adds the passes that lower all of TOSA but `tosa.apply_scale`.
 void addTosaLowering(mlir::OpPassManager &passes);
 
+/// Replaces with `scf` loops each linalg op that leaves elements of its result
+/// unwritten, or writes one at several points of a parallel loop. Fails with an
+/// error if such an op leaves its operands.
+mlir::LogicalResult expandIrregularWrites(mlir::func::FuncOp function);
+
 /// Canonicalises `function`, which spreads static shapes through it, and
 /// rewrites the tensor ops that later passes know only in another form.
 void normalize(mlir::func::FuncOp function);

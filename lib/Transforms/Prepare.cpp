@@ -12,8 +12,10 @@
 #include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
@@ -162,6 +164,10 @@ static void addElementwiseToLinalg(OpPassManager &passes) {
   passes.addPass(createConvertElementwiseToLinalgPass());
 }
 
+static void addAffineLowering(OpPassManager &passes) {
+  passes.addPass(createLowerAffinePass());
+}
+
 static void addCSE(OpPassManager &passes) { passes.addPass(createCSEPass()); }
 
 template <typename Predicate>
@@ -173,17 +179,24 @@ static bool containsOp(Operation *root, Predicate predicate) {
       .wasInterrupted();
 }
 
+static bool hasSeveralBlocks(Operation *op) {
+  return llvm::any_of(op->getRegions(), [](Region &region) {
+    return llvm::hasNItemsOrMore(region, 2);
+  });
+}
+
 namespace {
 struct Prepare : npu::impl::PreparePassBase<Prepare> {
   using PreparePassBase::PreparePassBase;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<NPUDialect, affine::AffineDialect, math::MathDialect,
-                    tensor::TensorDialect>();
+    registry.insert<NPUDialect, affine::AffineDialect, cf::ControlFlowDialect,
+                    math::MathDialect, tensor::TensorDialect>();
     OpPassManager passes;
     addTosaLowering(passes);
     addStructuring(passes);
     addElementwiseToLinalg(passes);
+    addAffineLowering(passes);
     passes.getDependentDialects(registry);
   }
 
@@ -227,12 +240,33 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     return success();
   }
 
+  LogicalResult lowerAffine(func::FuncOp function) {
+    auto isAffine = [](Operation *op) {
+      return isa<affine::AffineDialect>(op->getDialect());
+    };
+    if (!containsOp(function, isAffine))
+      return success();
+    if (failed(run(addAffineLowering, function)))
+      return failure();
+    // Upstream's pass succeeds even if it leaves an op behind.
+    WalkResult result = function.walk([&](Operation *op) -> WalkResult {
+      if (!isAffine(op))
+        return success();
+      return emitError(op->getLoc())
+             << "'" << op->getName()
+             << "' cannot be lowered; write it with 'arith' and 'scf'";
+    });
+    return failure(result.wasInterrupted());
+  }
+
   LogicalResult lowerToLinalg(func::FuncOp function) {
     auto isTosa = [](Operation *op) {
       return isa<tosa::TosaDialect>(op->getDialect()) &&
              !isa<tosa::ApplyScaleOp>(op);
     };
-    if ((containsOp(function, isTosa) && failed(lowerTosa(function))) ||
+    if (failed(expandIrregularWrites(function)) ||
+        (containsOp(function, isTosa) && failed(lowerTosa(function))) ||
+        failed(lowerAffine(function)) ||
         failed(run(addElementwiseToLinalg, function)))
       return failure();
     normalize(function);
@@ -260,7 +294,7 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
         failed(checkTypes(function)) || failed(checkLeastDram(function)))
       return failure();
 
-    if (!function.getBody().hasOneBlock() &&
+    if (containsOp(function, hasSeveralBlocks) &&
         failed(run(addStructuring, function)))
       return failure();
 

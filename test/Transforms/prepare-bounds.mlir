@@ -62,3 +62,24 @@ func.func @main(%x: tensor<8xf32>, %n: index) -> tensor<4xf32> {
   %y = tensor.extract_slice %x[%n][4][-3] : tensor<8xf32> to tensor<4xf32>
   return %y : tensor<4xf32>
 }
+
+// -----
+
+func.func @main(%x: tensor<8xf32>) -> tensor<4xf32> {
+  // expected-error @below {{runs past the start from offset 2; start it at 3 or later}}
+  %y = tensor.extract_slice %x[2][4][-1] : tensor<8xf32> to tensor<4xf32>
+  return %y : tensor<4xf32>
+}
+
+// -----
+
+func.func @main(%x: tensor<8x8xf32>, %out: tensor<1xf32>) -> tensor<1xf32> {
+  // expected-error @below {{leaves operand 1, 'tensor<1xf32>'}}
+  %y = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i - j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%x : tensor<8x8xf32>) outs(%out : tensor<1xf32>) {
+  ^bb0(%e: f32, %o: f32):
+    linalg.yield %e : f32
+  } -> tensor<1xf32>
+  return %y : tensor<1xf32>
+}

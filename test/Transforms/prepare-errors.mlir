@@ -83,3 +83,44 @@ func.func @main() -> tensor<4xf32> {
   %weights = ml_program.global_load_const @weights : tensor<4xf32>
   return %weights : tensor<4xf32>
 }
+
+// -----
+
+func.func @main(%x: f32) -> f16 {
+  // expected-error @below {{the rounding mode 'upward' is unsupported}}
+  %y = arith.truncf %x upward : f32 to f16
+  return %y : f16
+}
+
+// -----
+
+func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {
+  // expected-error @below {{a softmax from 'i32' to 'i32' has no meaning}}
+  %y = linalg.softmax dimension(0) ins(%x : tensor<4xi32>) outs(%x : tensor<4xi32>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
+}
+
+// -----
+
+func.func @main(%x: tensor<4xui8>, %shift: tensor<1xi8>) -> tensor<4xi32> {
+  // expected-error @below {{'tosa.mul' computes on signed integers only}}
+  %y = tosa.mul %x, %x, %shift : (tensor<4xui8>, tensor<4xui8>, tensor<1xi8>) -> tensor<4xi32>
+  return %y : tensor<4xi32>
+}
+
+// -----
+
+func.func @main(%x: tensor<4xui8>, %table: tensor<256xi8>) -> tensor<4xi8> {
+  // expected-error @below {{'tosa.table' computes on signed integers only}}
+  %y = tosa.table %x, %table : (tensor<4xui8>, tensor<256xi8>) -> tensor<4xi8>
+  return %y : tensor<4xi8>
+}
+
+// -----
+
+func.func @main(%x: index) -> index {
+  // expected-error @below {{'affine.apply' cannot be lowered}}
+  // expected-error @below {{modulo by non-positive value}}
+  %y = affine.apply affine_map<(i) -> (i mod -2)>(%x)
+  return %y : index
+}

@@ -17,9 +17,10 @@ def PreparePass : Pass<"npu-prepare", "::mlir::ModuleOp"> {
   let summary = "Leaves one function of statically shaped linalg";
   let description = [{
     Records the target, selects the entry function, fixes the shapes of its
-    arguments, inlines its calls, lowers TOSA and softmax to linalg, drops
-    assertions, and widens sums of 16-bit floats to f32. It refuses input that
-    has no static meaning. What it leaves is the reference for results.
+    arguments, inlines its calls, lowers TOSA and softmax to linalg, makes `scf`
+    of branches, of `affine` ops and of linalg ops that write only a part of their
+    results, drops assertions, and widens sums of 16-bit floats to f32. It refuses
+    input that has no static meaning. What it leaves is the reference for results.
   }];
   let options = [
     Option<"target", "target", "std::string", [{""}],
