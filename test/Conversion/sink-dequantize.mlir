@@ -53,7 +53,7 @@ func.func @convolution(%x: tensor<1x8x9x9xi8>, %w: tensor<2x8x3x3xi8>) -> tensor
 // 600 products of 16-bit integers need more than 32 bits.
 
 // CHECK-LABEL: @wide_sums
-// CHECK:       linalg.transpose {{.*}} outs({{.*}} : tensor<600x4xi16>)
+// CHECK:       linalg.generic {{.*}} outs({{.*}} : tensor<600x4xi16>)
 // CHECK:       arith.muli {{.*}} : i64
 func.func @wide_sums(%x: tensor<4x600xi16>) -> tensor<4x4xf32> {
   %large = arith.constant dense<31> : tensor<4x600xi16>

@@ -52,6 +52,9 @@ private:
   SmallVector<int64_t> channels;
   /// The result so far is the bare sum times `scales`, plus `shifts`.
   SmallVector<double> scales, shifts;
+  /// Whether a large shift is added and taken off again, which is a way to
+  /// round.
+  bool rounds = false;
   /// Values of bodies, each with the argument that will be equal to it.
   SmallVector<std::pair<Value, Value>> absorbed;
 };
@@ -104,9 +107,13 @@ LogicalResult Folder::absorb(OpOperand &use, Value value, Operation *step) {
   if (failed(terms) ||
       (isa<arith::DivFOp>(step) && llvm::is_contained(*terms, 0)))
     return failure();
+  // An f32 of this size has no bits below 2^-13, which is about the tolerance.
+  constexpr double kMinRounder = 1 << 10;
   for (auto [scale, shift, term] : llvm::zip_equal(scales, shifts, *terms)) {
     if (isa<arith::AddFOp, arith::SubFOp>(step)) {
+      double before = std::abs(shift);
       shift += isa<arith::AddFOp>(step) ? term : -term;
+      rounds |= before >= kMinRounder && std::abs(shift) < before / 2;
       continue;
     }
     double factor = isa<arith::MulFOp>(step) ? term : 1.0 / term;
@@ -170,9 +177,12 @@ FailureOr<Value> Folder::createFilter(OpBuilder &builder,
 
   TensorView byLoop = TensorView::getLayout(channels, builder.getF32Type())
                           .broadcast(op.getStaticLoopRanges());
+  TensorView byWeight =
+      byLoop.project(op.getMatchingIndexingMap(match.filter.operand));
+  // A dimension that is read only at 0 may be longer than 1.
+  byWeight.shape = weights.shape;
   float *next = values.data();
-  multiply(byLoop.project(op.getMatchingIndexingMap(match.filter.operand)), 0,
-           scales.data(), next);
+  multiply(byWeight, 0, scales.data(), next);
   if (!areFinite(values))
     return failure();
   // A resource is neither hashed nor copied, as a dense attribute would be.
@@ -200,7 +210,7 @@ bool Folder::run() {
   scales.assign(shifts.size(), 1);
   follow();
   SmallVector<float> sums(shifts.begin(), shifts.end());
-  if (absorbed.empty() || !areFinite(sums))
+  if (absorbed.empty() || rounds || !areFinite(sums))
     return false;
   std::optional<TensorView> weights = constants.get(filter->get());
   if (!weights)

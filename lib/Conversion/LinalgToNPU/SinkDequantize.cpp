@@ -13,7 +13,6 @@
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -60,8 +59,14 @@ static Value getMoved(Value tensor) {
     return op->getOperand(0);
   if (OpOperand *operand = matchPermutation(op))
     return operand->get();
+  // Indices that depend on the elements or on the init need them as floats.
   if (tensor::ExtractOp extract = matchExtraction(op))
-    return extract.getTensor();
+    return extract->hasOneUse() && cast<linalg::LinalgOp>(op)
+                                       .getRegionOutputArgs()
+                                       .front()
+                                       .use_empty()
+               ? extract.getTensor()
+               : nullptr;
   std::optional<Spread> spread = matchSpread(tensor);
   return spread && cast<FloatAttr>(spread->filler).getValue().isZero()
              ? spread->piece.value
@@ -180,17 +185,27 @@ static Value moveIntegers(OpBuilder &builder, const Dequantized &match) {
           linalg::FillOp::create(builder, loc, filler, empty()).getResult(0);
       integers =
           createInsertion(builder, loc, {integers, Box::of(insert)}, zeros);
+    } else if (OpOperand *source = matchPermutation(move)) {
+      auto op = cast<linalg::LinalgOp>(move);
+      AffineMap map = op.getMatchingIndexingMap(source).compose(
+          inverseAndBroadcastProjectedPermutation(
+              op.getIndexingMapsArray().back()));
+      integers = createPointwise(
+          builder, loc, resultType, integers, map,
+          [](OpBuilder &, ValueRange elements) { return elements.front(); });
+    } else if (isa<linalg::LinalgOp>(move)) {
+      Value init = empty();
+      auto copy = cast<linalg::LinalgOp>(builder.clone(*move));
+      tensor::ExtractOp extract = matchExtraction(copy);
+      extract.getTensorMutable().assign(integers);
+      extract.getResult().setType(type);
+      copy.setDpsInitOperand(0, init);
+      copy.getRegionOutputArgs().front().setType(type);
+      integers = copy->getResult(0);
+      integers.setType(resultType);
     } else {
-      IRMapping mapping;
-      mapping.map(getMoved(result), integers);
-      auto old = dyn_cast<linalg::LinalgOp>(move);
-      if (old)
-        mapping.map(old.getDpsInits().front(), empty());
-      Operation *copy = builder.clone(*move, mapping);
-      if (auto op = dyn_cast<linalg::LinalgOp>(copy)) {
-        getYielded(op).setType(type);
-        op.getRegionOutputArgs().front().setType(type);
-      }
+      Operation *copy = builder.clone(*move);
+      copy->setOperand(0, integers);
       integers = copy->getResult(0);
       integers.setType(resultType);
     }
@@ -199,7 +214,7 @@ static Value moveIntegers(OpBuilder &builder, const Dequantized &match) {
 }
 
 /// Returns the scale of a factor by the loops of `op`, unless that varies
-/// within a sum.
+/// within a sum. From now on, `constants` takes the factor to be its scale.
 static std::optional<TensorView> getScale(linalg::LinalgOp op,
                                           const Factor &factor,
                                           const Dequantized &match,
@@ -285,13 +300,14 @@ static LogicalResult sink(const MatrixMatch &match) {
     return failure();
   std::array<Dequantized, 2> factors;
   std::array<TensorView, 2> scales;
-  ConstantFolder constants(op.getContext());
+  // What is assumed in order to move a scale must not be matched as a constant.
+  ConstantFolder constants(op.getContext()), movedScales(op.getContext());
   for (auto [factor, found, scale] : llvm::zip_equal(
            std::array{match.input, match.filter}, factors, scales)) {
     std::optional<Dequantized> dequantized =
         matchDequantized(factor.operand->get(), constants);
     std::optional<TensorView> byLoop =
-        dequantized ? getScale(op, factor, *dequantized, constants)
+        dequantized ? getScale(op, factor, *dequantized, movedScales)
                     : std::nullopt;
     if (!byLoop)
       return failure();
