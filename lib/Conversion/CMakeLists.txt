@@ -1,10 +1,12 @@
 npu_add_mlir_library(Conversion
+  ClampIndices.cpp
   ExpandMath.cpp
   GuardOps.cpp
   HostCode.cpp
   LinalgToNPU/ConstantFolder.cpp
   LinalgToNPU/Constants.cpp
   LinalgToNPU/Destinations.cpp
+  LinalgToNPU/Evaluate.cpp
   LinalgToNPU/FitToEngines.cpp
   LinalgToNPU/FoldBatchNorm.cpp
   LinalgToNPU/HostFallback.cpp
@@ -22,6 +24,7 @@ npu_add_mlir_library(Conversion
   LinalgToNPU/TensorView.cpp
   LinalgToNPU/VectorLayer.cpp
   LinalgToNPU/VectorMatch.cpp
+  LowerToLLVM.cpp
   NPUToRuntime/EmitWrappers.cpp
   NPUToRuntime/Entry.cpp
   NPUToRuntime/HostChecks.cpp

@@ -31,7 +31,7 @@ public:
       : b(op->getLoc(), op), type(op->getOperand(0).getType()) {}
 
   /// Each returns the values that replace those of `op`, or none to keep it.
-  SmallVector<Value> expandPredicate(Operation *op);
+  SmallVector<Value> expandExactly(Operation *op);
   SmallVector<Value> expandCompound(Operation *op);
   SmallVector<Value> extendRange(Operation *op);
 
@@ -144,8 +144,11 @@ Value Formulas::angleOf(Value y, Value x) {
       y, select(isLeft, subtract(constant(llvm::numbers::pi), angle), angle));
 }
 
-SmallVector<Value> Formulas::expandPredicate(Operation *op) {
+SmallVector<Value> Formulas::expandExactly(Operation *op) {
   Value x = op->getOperand(0);
+  if (auto clamp = dyn_cast<math::ClampFOp>(op))
+    return {make<arith::MaximumFOp>(make<arith::MinimumFOp>(x, clamp.getMax()),
+                                    clamp.getMin())};
   if (isa<math::IsInfOp>(op))
     return {equals(abs(x), INFINITY)};
   if (!isa<math::IsNormalOp>(op))
@@ -241,8 +244,7 @@ struct ExpandMath : npu::impl::ExpandMathPassBase<ExpandMath> {
 
   void runOnOperation() override {
     Operation *root = getOperation();
-    rewriteEach(collectOps(root, /*onlyF32=*/false),
-                &Formulas::expandPredicate);
+    rewriteEach(collectOps(root, /*onlyF32=*/false), &Formulas::expandExactly);
     if (useLibm)
       return;
     rewriteEach(collectOps(root, /*onlyF32=*/true), &Formulas::expandCompound);

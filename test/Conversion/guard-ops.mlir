@@ -23,10 +23,12 @@ func.func @division_that_overflows() -> i8 {
   return %0 : i8
 }
 
-// CHECK-LABEL: @negative_index
-// CHECK: tensor.extract %arg0[%c3]
-func.func @negative_index(%table: tensor<4xf32>) -> f32 {
-  %at = arith.constant -1 : index
-  %0 = tensor.extract %table[%at] : tensor<4xf32>
-  return %0 : f32
+// CHECK-LABEL: @promises
+// CHECK-NOT: {{overflow|exact|fastmath}}
+func.func @promises(%i: i32, %x: f32) -> (i32, f32) {
+  %three = arith.constant 3 : i32
+  %0 = arith.muli %i, %i overflow<nsw> : i32
+  %1 = arith.divsi %0, %three exact : i32
+  %2 = arith.mulf %x, %x fastmath<fast> : f32
+  return %1, %2 : i32, f32
 }

@@ -65,6 +65,23 @@ expect_error(
     }""",
 )
 
+# A lookup that no slices can serve is refused without a look at each of its steps.
+expect_error(
+    "it indexes 100000 bytes of tables",
+    """func.func @main(%at: tensor<400000000xi8>, %table: tensor<100000xi8>)
+        -> tensor<400000000xi8> {
+      %y = linalg.map ins(%at : tensor<400000000xi8>) outs(%at : tensor<400000000xi8>)
+          (%e: i8, %o: i8) {
+        %i = arith.index_cast %e : i8 to index
+        %element = tensor.extract %table[%i] : tensor<100000xi8>
+        linalg.yield %element : i8
+      }
+      return %y : tensor<400000000xi8>
+    }""",
+    "--host-fallback=false",
+    "--timing-only",
+)
+
 # These are within the limits, but not within the cap.
 expect_error("error: out of memory", identity(HUGE), "--target=large")
 expect_error(

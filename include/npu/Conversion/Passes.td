@@ -27,7 +27,8 @@ def FoldBatchNormPass : Pass<"npu-fold-batch-norm", "::mlir::func::FuncOp"> {
     Follows the result of an f32 convolution or matrix product with constant
     weights through additions, subtractions, multiplications and divisions by a
     constant for each channel, in any form. Nothing is folded if a weight or a
-    bias would not be finite, so NaN and infinity arise as they did.
+    bias would not be finite, so NaN and infinity arise as they did, or if a large
+    constant is added and taken off again in order to round.
   }];
   let dependentDialects = ["::npu::NPUDialect", "::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }
@@ -80,14 +81,26 @@ def EmitWrappersPass : Pass<"npu-emit-wrappers", "::mlir::ModuleOp"> {
                            "::mlir::func::FuncDialect"];
 }
 
-def GuardOpsPass : Pass<"npu-guard-ops"> {
-  let summary = "Keeps ops whose results are undefined from trapping";
+def ClampIndicesPass : Pass<"npu-clamp-indices"> {
+  let summary = "Keeps each access to a tensor within it";
   let description = [{
-    An integer division by zero, or one that overflows, divides by 1 instead. An
-    index outside a tensor, negative ones included, becomes the last that fits.
-    Kernels, host ops and the reference thus agree, and no data can crash them.
+    An index or an offset outside a tensor, negative ones included, becomes the
+    last that fits. It is frozen first, so the clamp also holds for poison.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
+def GuardOpsPass : Pass<"npu-guard-ops"> {
+  let summary = "Defines the results that MLIR leaves undefined";
+  let description = [{
+    An integer division by zero, or one that overflows, divides by 1 instead. A
+    shift by the width or more shifts out every bit. A conversion of a float to
+    an integer saturates, and gives 0 for NaN; one to fewer than 32 bits goes
+    through i32, and then wraps around. Poison is 0, and the flags that promise
+    exactness, no overflow or fast math are dropped. Kernels, host ops and the
+    reference thus agree on every processor, and no data can crash them.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
 
 def ExpandMathPass : Pass<"npu-expand-math"> {

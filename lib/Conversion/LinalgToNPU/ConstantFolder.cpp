@@ -6,6 +6,7 @@
 
 #include "ConstantFolder.h"
 #include "Constants.h"
+#include "Evaluate.h"
 #include "Movement.h"
 
 #include "mlir/Transforms/RegionUtils.h"

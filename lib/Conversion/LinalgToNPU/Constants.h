@@ -1,4 +1,4 @@
-//===- Constants.h - Computes at compile time -----------------------------===//
+//===- Constants.h - Moves elements at compile time -----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -27,16 +27,6 @@ mlir::DenseElementsAttr foldParts(const TensorView &layout,
 mlir::DenseElementsAttr getElements(const TensorView &view);
 /// Copies them, as they lie in memory.
 void copyElements(const TensorView &view, void *destination);
-
-/// Returns the view of a tensor or a scalar, unless it is no constant.
-using ConstantLookup =
-    llvm::function_ref<std::optional<TensorView>(mlir::Value)>;
-
-/// Returns what `value`, in the body of `op`, is at each point of its loops, if
-/// it depends only on constants and on the point, and has few distinct values.
-std::optional<TensorView> evaluate(mlir::OpBuilder &builder,
-                                   mlir::linalg::LinalgOp op, mlir::Value value,
-                                   ConstantLookup lookUp);
 
 } // namespace npu
 

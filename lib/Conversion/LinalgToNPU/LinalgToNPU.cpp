@@ -10,9 +10,8 @@
 #include "Movement.h"
 
 #include "npu/Conversion/Passes.h"
+#include "npu/Dialect/Buffers.h"
 #include "npu/Transforms/Transforms.h"
-
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace npu;
@@ -169,11 +168,11 @@ LogicalResult Converter::convert(Operation *op) {
     return convertLinalg(linalgOp);
   if (succeeded(store.define(op)))
     return success();
-  if (op->hasTrait<OpTrait::ConstantLike>()) {
-    if (isSupportedElementType(getElementTypeOrSelf(op->getResult(0))))
-      store.setUndefined(op->getResult(0));
+  // A constant that no buffer can hold is left to its users.
+  if (op->hasTrait<OpTrait::ConstantLike>() &&
+      !isa<RankedTensorType>(op->getResult(0).getType()) &&
+      !isSupportedElementType(op->getResult(0).getType()))
     return success();
-  }
   return leaveToHost(op, "no engine has such an op");
 }
 

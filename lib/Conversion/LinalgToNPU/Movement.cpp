@@ -59,6 +59,14 @@ OpOperand *npu::findPointwiseUse(Operation *op) {
              : nullptr;
 }
 
+TypedAttr npu::getConstantValue(Value value) {
+  TypedAttr constant;
+  return matchPattern(value, m_Constant(&constant)) &&
+                 constant.getType() == value.getType()
+             ? constant
+             : nullptr;
+}
+
 Value npu::getYielded(linalg::LinalgOp op) {
   return op.getBlock()->getTerminator()->getOperand(0);
 }
@@ -104,10 +112,8 @@ bool npu::isUniformPadding(tensor::PadOp pad) {
 }
 
 TypedAttr npu::getConstantPadding(tensor::PadOp pad) {
-  TypedAttr value;
-  if (isUniformPadding(pad))
-    (void)matchPattern(pad.getConstantPaddingValue(), m_Constant(&value));
-  return value;
+  return isUniformPadding(pad) ? getConstantValue(pad.getConstantPaddingValue())
+                               : nullptr;
 }
 
 Box Box::getWhole(ArrayRef<int64_t> shape) {
@@ -157,10 +163,8 @@ static Assembly getAssembly(tensor::PadOp pad) {
 static TypedAttr getFiller(Value tensor) {
   if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
     return splat.getSplatValue<TypedAttr>();
-  TypedAttr value;
-  if (auto fill = tensor.getDefiningOp<linalg::FillOp>())
-    (void)matchPattern(fill.value(), m_Constant(&value));
-  return value;
+  auto fill = tensor.getDefiningOp<linalg::FillOp>();
+  return fill ? getConstantValue(fill.value()) : nullptr;
 }
 
 std::optional<Spread> npu::matchSpread(Value tensor) {

@@ -26,6 +26,10 @@ bool keepsOrder(mlir::linalg::LinalgOp op, mlir::OpOperand &operand);
 /// takes an element of its own at each point.
 mlir::OpOperand *findPointwiseUse(mlir::Operation *op);
 
+/// Returns the attribute of a constant of any dialect, or null if it has none
+/// of its own type, as poison has not.
+mlir::TypedAttr getConstantValue(mlir::Value value);
+
 /// Returns the value that the body of `op` gives for its first result.
 mlir::Value getYielded(mlir::linalg::LinalgOp op);
 

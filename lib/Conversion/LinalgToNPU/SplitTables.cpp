@@ -10,6 +10,7 @@
 
 #include "ConstantFolder.h"
 #include "Constants.h"
+#include "Evaluate.h"
 #include "FitToEngines.h"
 #include "Rewriting.h"
 #include "VectorMatch.h"
@@ -62,7 +63,10 @@ private:
 
 FailureOr<std::vector<Span>> Splitter::getRowsByStep() {
   ConstantFolder constants(op.getContext());
-  std::vector<Span> rows(op.getStaticLoopRanges()[loop]);
+  int64_t numSteps = op.getStaticLoopRanges()[loop];
+  if (numSteps > kMaxEvaluatedElements)
+    return failure();
+  std::vector<Span> rows(numSteps);
   for (auto read : op.getOps<tensor::ExtractOp>()) {
     if (read.getTensor() != table)
       continue;
@@ -103,7 +107,7 @@ linalg::GenericOp Splitter::createStripe(const Stripe &stripe,
       continue;
     rewriter.setInsertionPoint(read);
     read.getTensorMutable().assign(rows);
-    // Parts whose bodies do not say where they start share a kernel.
+    // The part's own index costs no op for each element.
     OpOperand &index = read.getIndicesMutable()[dim];
     if (followsLoop)
       index.set(linalg::IndexOp::create(rewriter, loc, loop));

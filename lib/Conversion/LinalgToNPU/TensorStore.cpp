@@ -6,10 +6,13 @@
 
 #include "TensorStore.h"
 #include "Constants.h"
+#include "Evaluate.h"
 #include "Movement.h"
 
+#include "npu/Dialect/Buffers.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/Matchers.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -122,6 +125,11 @@ LogicalResult TensorStore::define(Operation *op) {
         succeeded(reshaped) ? *reshaped : *copyToNew(loc, view).reshape(shape));
     return success();
   };
+  if (!isa<RankedTensorType>(result.getType()) &&
+      !isSupportedElementType(result.getType()))
+    return failure();
+  if (TypedAttr constant = getConstantValue(result))
+    return set(result, createConstant(builder, loc, constant)), success();
   if (isReshape(op))
     return defineAs(get(op->getOperand(0)));
   if (auto pad = dyn_cast<tensor::PadOp>(op))
@@ -134,13 +142,8 @@ LogicalResult TensorStore::define(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case(
           [&](linalg::LinalgOp linalgOp) { return definePointwise(linalgOp); })
-      .Case([&](arith::ConstantOp constant) {
-        if (isa<VectorType, MemRefType>(constant.getType()))
-          return failure();
-        return set(result, createConstant(builder, loc, constant.getValue())),
-               success();
-      })
-      .Case([&](tensor::EmptyOp) { return setUndefined(result), success(); })
+      .Case<tensor::EmptyOp, ub::PoisonOp>(
+          [&](Operation *) { return setUndefined(result), success(); })
       .Case([&](tensor::SplatOp splat) {
         return defineAs(get(splat.getInput()).index({}, shape));
       })
@@ -182,11 +185,13 @@ TensorView TensorStore::buildAssembled(Operation *op) {
                            {assembly.background, Box::getWhole(shape)});
   auto getPart = [&](const Piece &piece, const TensorView &layout) {
     const auto &[offsets, sizes, steps] = piece.box;
-    TypedAttr constant;
-    TensorView from = isa<ShapedType>(piece.value.getType()) ? get(piece.value)
-                      : matchPattern(piece.value, m_Constant(&constant))
-                          ? TensorView::getSplat(sizes, constant)
-                          : get(piece.value).index({}, sizes);
+    TensorView from;
+    if (isa<ShapedType>(piece.value.getType()))
+      from = get(piece.value);
+    else if (TypedAttr constant = getConstantValue(piece.value))
+      from = TensorView::getSplat(sizes, constant);
+    else
+      from = get(piece.value).index({}, sizes);
     return Part{from, layout.slice(offsets, sizes, steps)};
   };
   auto layout = TensorView::getLayout(shape, getElementTypeOrSelf(whole));

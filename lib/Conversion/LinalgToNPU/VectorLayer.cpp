@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Layers.h"
+#include "Movement.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -131,7 +131,9 @@ void VectorEmitter::buildBody(OpBuilder &builder, Region &region) {
   for (Operation &op : *match.op.getBlock()) {
     for (Value operand : op.getOperands())
       if (!mapping.contains(operand))
-        builder.clone(*operand.getDefiningOp(), mapping);
+        mapping.map(operand,
+                    arith::ConstantOp::create(builder, operand.getLoc(),
+                                              getConstantValue(operand)));
     auto operands = llvm::map_to_vector(op.getOperands(), [&](Value operand) {
       return mapping.lookup(operand);
     });

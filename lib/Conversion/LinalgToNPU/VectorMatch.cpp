@@ -5,12 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "VectorMatch.h"
+#include "Movement.h"
 
 #include "npu/Dialect/Buffers.h"
 #include "npu/Dialect/ScalarBody.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,13 +18,29 @@ using namespace mlir;
 using namespace npu;
 using llvm::createStringError;
 
+/// Returns true for an op that stands for scalar ops, or that is one.
+static bool isAllowedInBody(Operation *op) {
+  auto apply = dyn_cast<affine::AffineApplyOp>(op);
+  if (!apply)
+    return isa<linalg::YieldOp, linalg::IndexOp, tensor::ExtractOp>(op) ||
+           (isScalarOp(op) && !isa<memref::LoadOp>(op));
+  // Upstream expands no division by a constant that is not positive.
+  WalkResult result = apply.getMap().getResult(0).walk([](AffineExpr part) {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(part);
+    if (!binary || part.getKind() == AffineExprKind::Add ||
+        part.getKind() == AffineExprKind::Mul)
+      return WalkResult::advance();
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    return WalkResult(success(!divisor || divisor.getValue() > 0));
+  });
+  return !result.wasInterrupted();
+}
+
 static llvm::Error matchBody(VectorMatch &match, const Target &target) {
   Region &body = match.op->getRegion(0);
   SmallVector<int64_t> extents = match.op.getStaticLoopRanges();
   for (Operation &nested : body.front()) {
-    if (!isa<linalg::YieldOp, linalg::IndexOp, tensor::ExtractOp,
-             affine::AffineApplyOp>(nested) &&
-        (!isScalarOp(&nested) || isa<memref::LoadOp>(nested)))
+    if (!isAllowedInBody(&nested))
       return createStringError(
           llvm::formatv("the vector engine has no '{0}'", nested.getName()));
     if (auto index = dyn_cast<linalg::IndexOp>(nested);
@@ -35,8 +51,7 @@ static llvm::Error matchBody(VectorMatch &match, const Target &target) {
         return createStringError("its body works on whole tensors");
       if (isa<ShapedType>(operand.getType()))
         match.tables.insert(operand);
-      else if (operand.getParentRegion() != &body &&
-               !matchPattern(operand, m_Constant()))
+      else if (operand.getParentRegion() != &body && !getConstantValue(operand))
         match.scalars.insert(operand);
     }
   }

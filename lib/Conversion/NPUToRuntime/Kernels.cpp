@@ -10,6 +10,7 @@
 // `npu-guard-ops`.
 
 #include "Kernels.h"
+#include "../Freeze.h"
 
 #include "npu/Dialect/Buffers.h"
 #include "npu/Runtime/Driver.h"
@@ -43,7 +44,9 @@ static bool isSharedByRows(const npu_vector_operand &operand,
          operand.strides[0] && !operand.strides[1];
 }
 
-std::string npu::getKernelVariant(const npu_vector_command &command) {
+/// Returns what a kernel is specialised for: the role of each operand of
+/// `command`, and how it moves along the lanes.
+static std::string getVariant(const npu_vector_command &command) {
   std::string variant;
   for (const npu_vector_operand &operand :
        ArrayRef(command.operands, command.num_operands))
@@ -58,6 +61,10 @@ public:
   KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
                 const npu_vector_command &command);
 
+  /// Makes the kernel take `value` for `constant`, an op of the body.
+  void setParameter(arith::ConstantOp constant, Value value) {
+    mapping.map(constant.getResult(), splat(value));
+  }
   void build(Value operandArray, Value rows, Value lanes);
 
 private:
@@ -206,7 +213,7 @@ Value KernelBuilder::readTable(memref::LoadOp op) {
   for (auto [position, size] :
        llvm::zip_equal(op.getIndices(), type.getShape())) {
     Value clamped = arith::MinUIOp::create(
-        b, convert(mapping.lookup(position), b.getI64Type()),
+        b, freeze(b, convert(mapping.lookup(position), b.getI64Type())),
         splat(constant(size - 1)));
     index = multiplyAdd(index, splat(constant(size)), clamped);
   }
@@ -226,11 +233,6 @@ void KernelBuilder::vectorize(Operation &op) {
   Operation *copy = b.clone(op, mapping);
   for (Value result : copy->getResults())
     result.setType(getVector(result.getType()));
-  // Fast math would let the bits depend on the host.
-  if (auto relaxed = dyn_cast<arith::ArithFastMathInterface>(copy))
-    copy->setAttr(relaxed.getFastMathAttrName(),
-                  arith::FastMathFlagsAttr::get(b.getContext(),
-                                                arith::FastMathFlags::none));
 }
 
 /// Starts a loop, and moves the builder into it.
@@ -268,7 +270,8 @@ void KernelBuilder::loadInputs(bool onlyShared) {
 void KernelBuilder::buildPoint() {
   loadInputs(/*onlyShared=*/false);
   for (Operation &op : body.without_terminator())
-    vectorize(op);
+    if (!mapping.contains(op.getResult(0)))
+      vectorize(op);
   unsigned next = 0;
   for (const Operand &operand : operands)
     if (operand.role == NPU_ROLE_OUTPUT || operand.role == NPU_ROLE_ACCUMULATOR)
@@ -307,18 +310,120 @@ void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
   buildPoint();
 }
 
-func::FuncOp npu::createKernel(OpBuilder &builder, Location loc, StringRef name,
-                               Block &body, const npu_vector_command &command) {
-  Type pointer = LLVM::LLVMPointerType::get(builder.getContext()),
-       count = builder.getI64Type();
-  auto kernel = func::FuncOp::create(
-      builder, loc, name, builder.getFunctionType({pointer, count, count}, {}));
-  kernel.setPrivate();
-  Block *entry = kernel.addEntryBlock();
-  auto inside = ImplicitLocOpBuilder::atBlockEnd(loc, entry);
-  KernelBuilder(inside, body, command)
-      .build(entry->getArgument(0), entry->getArgument(1),
-             entry->getArgument(2));
-  func::ReturnOp::create(inside);
-  return kernel;
+//===----------------------------------------------------------------------===//
+// KernelSet
+//===----------------------------------------------------------------------===//
+
+static SmallVector<arith::ConstantOp> getIndexConstants(Block &body) {
+  return llvm::filter_to_vector(
+      body.getOps<arith::ConstantOp>(),
+      [](arith::ConstantOp op) { return op.getType().isIndex(); });
+}
+
+/// Returns what tells `body` from others, but for the values of its constant
+/// indices. Names, types and attributes are uniqued, so their addresses serve.
+static std::vector<uintptr_t> getStructure(Block &body) {
+  std::vector<uintptr_t> structure;
+  DenseMap<Value, uintptr_t> positions;
+  auto add = [&](auto uniqued) {
+    structure.push_back(
+        reinterpret_cast<uintptr_t>(uniqued.getAsOpaquePointer()));
+  };
+  auto addValues = [&](ValueRange values) {
+    for (Value value : values) {
+      positions[value] = structure.size();
+      add(value.getType());
+    }
+  };
+  addValues(body.getArguments());
+  for (Operation &op : body) {
+    add(op.getName());
+    if (!isa<arith::ConstantIndexOp>(op))
+      add(op.getAttrDictionary());
+    for (Value operand : op.getOperands())
+      structure.push_back(positions.at(operand));
+    addValues(op.getResults());
+  }
+  return structure;
+}
+
+uint32_t KernelSet::add(Location loc, Block &body,
+                        const npu_vector_command &command) {
+  std::string variant = getVariant(command);
+  auto [kernel, isNew] = numbers.try_emplace({&body, variant}, numbers.size());
+  if (!isNew)
+    return kernel->second;
+  auto [family, isFirst] =
+      familyNumbers.try_emplace({getStructure(body), variant}, families.size());
+  if (isFirst)
+    families.push_back({loc, command, {}});
+  families[family->second].members.push_back({&body, kernel->second});
+  return kernel->second;
+}
+
+/// Creates an `npu_kernel` that does nothing yet, and that takes
+/// `numParameters` indices after its own arguments.
+static func::FuncOp createFunction(OpBuilder &builder, Location loc,
+                                   const Twine &name,
+                                   size_t numParameters = 0) {
+  SmallVector<Type> types = {LLVM::LLVMPointerType::get(builder.getContext()),
+                             builder.getI64Type(), builder.getI64Type()};
+  types.append(numParameters, builder.getIndexType());
+  auto function = func::FuncOp::create(builder, loc, name.str(),
+                                       builder.getFunctionType(types, {}));
+  function.setPrivate();
+  OpBuilder inside = OpBuilder::atBlockEnd(function.addEntryBlock());
+  func::ReturnOp::create(inside, loc);
+  return function;
+}
+
+void KernelSet::create(OpBuilder &builder, StringRef prefix,
+                       const Family &family,
+                       MutableArrayRef<func::FuncOp> kernels) {
+  auto constants =
+      llvm::map_to_vector(family.members, [](const Member &member) {
+        return getIndexConstants(*member.body);
+      });
+  SmallVector<size_t> varying = llvm::filter_to_vector(
+      llvm::seq(constants.front().size()), [&](size_t position) {
+        return llvm::any_of(constants, [&](auto &own) {
+          return own[position].getValue() !=
+                 constants.front()[position].getValue();
+        });
+      });
+
+  const Member &first = family.members.front();
+  func::FuncOp code = createFunction(builder, family.loc,
+                                     prefix + Twine(first.number) +
+                                         (varying.empty() ? "" : ".shared"),
+                                     varying.size());
+  auto b = ImplicitLocOpBuilder::atBlockBegin(family.loc, &code.front());
+  KernelBuilder loops(b, *first.body, family.command);
+  for (auto [position, parameter] :
+       llvm::zip_equal(varying, code.getArguments().take_back(varying.size())))
+    loops.setParameter(constants.front()[position], parameter);
+  loops.build(code.getArgument(0), code.getArgument(1), code.getArgument(2));
+  code.setNoInline(!varying.empty());
+
+  for (auto [member, own] : llvm::zip_equal(family.members, constants)) {
+    func::FuncOp &kernel = kernels[member.number];
+    if (varying.empty()) {
+      kernel = code;
+      continue;
+    }
+    kernel = createFunction(builder, family.loc, prefix + Twine(member.number));
+    b.setInsertionPointToStart(&kernel.front());
+    SmallVector<Value> arguments(kernel.getArguments());
+    for (size_t position : varying)
+      arguments.push_back(b.clone(*own[position])->getResult(0));
+    func::CallOp::create(b, code, arguments);
+  }
+}
+
+SmallVector<func::FuncOp> KernelSet::create(OpBuilder &builder,
+                                            StringRef prefix) const {
+  SmallVector<func::FuncOp> kernels(numbers.size());
+  for (const Family &family : families)
+    create(builder, prefix, family, kernels);
+  return kernels;
 }

@@ -11,17 +11,46 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
+#include <map>
+
 namespace npu {
 
-/// What a kernel is specialised for: the role of each operand of `command`, and
-/// how it moves along the lanes.
-std::string getKernelVariant(const npu_vector_command &command);
+/// The `npu_kernel`s of a program, which run the bodies of its commands on
+/// vectors. Bodies that differ only in constant indices, as the slices of a
+/// resize do, are compiled once, and their kernels pass those indices to it.
+class KernelSet {
+public:
+  /// Returns the number of the kernel that runs `body` for `command`.
+  uint32_t add(mlir::Location loc, mlir::Block &body,
+               const npu_vector_command &command);
 
-/// Creates an `npu_kernel` that runs `body`, on vectors, for any command of the
-/// same variant as `command`.
-mlir::func::FuncOp createKernel(mlir::OpBuilder &builder, mlir::Location loc,
-                                llvm::StringRef name, mlir::Block &body,
-                                const npu_vector_command &command);
+  /// Creates the kernels and returns them by number. Their names start with
+  /// `prefix`.
+  llvm::SmallVector<mlir::func::FuncOp> create(mlir::OpBuilder &builder,
+                                               llvm::StringRef prefix) const;
+
+private:
+  struct Member {
+    mlir::Block *body;
+    uint32_t number;
+  };
+  /// Kernels that share their code.
+  struct Family {
+    mlir::Location loc;
+    npu_vector_command command;
+    llvm::SmallVector<Member, 1> members;
+  };
+
+  static void create(mlir::OpBuilder &builder, llvm::StringRef prefix,
+                     const Family &family,
+                     llvm::MutableArrayRef<mlir::func::FuncOp> kernels);
+
+  std::vector<Family> families;
+  /// The strings say how the operands of a command move.
+  std::map<std::pair<mlir::Block *, std::string>, uint32_t> numbers;
+  std::map<std::pair<std::vector<uintptr_t>, std::string>, size_t>
+      familyNumbers;
+};
 
 } // namespace npu
 

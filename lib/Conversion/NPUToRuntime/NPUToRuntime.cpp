@@ -99,20 +99,13 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
 
   BodyCache bodies;
   SetVector<Operation *> scalarKernels;
-  SmallVector<func::FuncOp> kernels;
-  std::map<std::pair<Block *, std::string>, uint32_t> kernelIndices;
+  KernelSet kernelSet;
   FailureOr<CommandTable> table = CommandTable::build(
       function, [&](VectorOpInterface op, const npu_vector_command &command) {
         Block &body = bodies.getBody(op);
-        auto [entry, isNew] = kernelIndices.try_emplace(
-            {&body, getKernelVariant(command)}, kernels.size());
-        if (isNew)
-          kernels.push_back(createKernel(
-              b, op.getLoc(), name + ".kernel" + std::to_string(kernels.size()),
-              body, command));
         if (op.getKernelAttr())
           scalarKernels.insert(body.getParentOp());
-        return entry->second;
+        return kernelSet.add(op.getLoc(), body, command);
       });
   if (failed(table))
     return failure();
@@ -120,6 +113,7 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
   if (failed(constants))
     return failure();
 
+  SmallVector<func::FuncOp> kernels = kernelSet.create(b, name + ".kernel");
   SmallVector<func::FuncOp> hostFunctions;
   for (HostOp op : table->hostOps) {
     if (failed(checkHostBody(op)))
