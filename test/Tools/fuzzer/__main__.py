@@ -49,7 +49,7 @@ def try_seed(args, seed):
     case = Case.generate(seed)
     stages = args.stages > 0 and seed % args.stages == 0
     try:
-        try_case(case, seed, stages)
+        stages = try_case(case, seed, stages)
     except Refusal:
         return ["refused"], None
     except Failure as failure:

@@ -1,9 +1,11 @@
 """A case: a program, a target and schedule options, all made from lists of choices."""
 
+import re
 from dataclasses import dataclass
 from random import Random
 
 from . import blocks, movement, products, rarities, tosa, vector
+from .builder import FLOATS
 from .choices import Choices
 from .graph import Graph
 
@@ -130,6 +132,10 @@ class Case:
     options: dict
     program: str
     num_results: int
+
+    @property
+    def has_floats(self):
+        return bool(re.search(rf"(\b|\dx)({'|'.join(FLOATS)})\b", self.program))
 
     @staticmethod
     def generate(seed):

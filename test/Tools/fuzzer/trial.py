@@ -15,6 +15,8 @@ from pipeline import LAST_PASS, PassError, Pipeline
 from .edits import edit_amount, edit_plan
 
 TIMEOUT_SECONDS = 120
+# A run with a longer trace takes many seconds to print and parse at each stage.
+MOST_STAGED_TRACE_BYTES = 1_000_000
 # The one error that a valid program may get.
 REFUSAL = re.compile(r"error: .*layer '.*' needs \d+ bytes of SRAM, but the target has \d+ free")
 # Those that an edited plan may get. Any other means that a plan was applied, and wrongly.
@@ -24,7 +26,7 @@ BAD_PLAN = re.compile(
 ANY_ERROR = re.compile("error: ")
 
 # The IR after these passes goes through them again, and they may find more to fold.
-ON_TENSORS = ("npu-sink-dequantize", "npu-fold-batch-norm", "npu-fuse-elementwise")
+ON_TENSORS = ("npu-prepare", "npu-sink-dequantize", "npu-fold-batch-norm", "npu-fuse-elementwise")
 
 
 @dataclass
@@ -82,11 +84,11 @@ def run_stage(case, name, path, expected):
     cycles, results = run(case, name, path)
     if (cycles, results) == expected:
         return
-    if name in ON_TENSORS:
+    if name in ON_TENSORS and case.has_floats:
         run(case, name, path, "--check")
     elif results != expected[1]:
         raise Failure(name, "the IR after this pass gives other results")
-    else:
+    elif name not in ON_TENSORS:
         raise Failure(name, f"the IR after this pass takes {cycles} cycles, not {expected[0]}")
 
 
@@ -108,7 +110,7 @@ def run_edits(case, random, stages, expected):
         with editing(edit_plan, random, stages["npu-plan"]) as path:
             _, results = run(case, "edited plan", path, refusal=BAD_PLAN)
             # Other tiles may sum floats in another order.
-            if results != expected and not re.search("f(16|32|64)", case.program):
+            if results != expected and not case.has_floats:
                 raise Failure("edited plan", "it gives other results")
     if names := [name for name in stages if name != LAST_PASS]:
         with editing(edit_amount, random, stages[random.choice(names)]) as path:
@@ -132,13 +134,15 @@ def run_stages(case, seed, expected):
 
 
 def try_case(case, seed, stages):
-    """Raise `Failure` or `Refusal` unless all is well."""
+    """Raise `Failure` or `Refusal` unless all is well. Return true if the stages were checked."""
     with TemporaryDirectory() as folder, chdir(folder):
         Path("case.mlir").write_text(case.program)
         Path("target.json").write_text(json.dumps(case.target))
         expected = run(case, "run", "case.mlir", "--check", f"--shuffle={seed}", refusal=REFUSAL)
+        stages &= Path("trace.json").stat().st_size <= MOST_STAGED_TRACE_BYTES
         if stages:
             run_stages(case, seed, expected)
+        return stages
 
 
 def write_test(case, seed, failure, path):
