@@ -14,8 +14,8 @@ from support import assert_matches, host_share, npu_command, random_array
 
 Op = schema.BuiltinOperator
 
-FILES = Path(os.environ["NPU_MODELS"]).glob("original/*") if "NPU_MODELS" in os.environ else []
-MODELS = sorted(path for path in FILES if path.suffix in (".tflite", ".onnx"))
+FOLDER = Path(os.environ.get("NPU_MODELS", support.ROOT.parent / "shared" / "models"))
+MODELS = sorted(path for path in FOLDER.glob("original/*") if path.suffix in (".tflite", ".onnx"))
 
 
 def get_input(path):
@@ -26,7 +26,7 @@ def get_input(path):
     else:
         (details,) = support.load_litert(path).get_input_details()
         shape, dtype = tuple(details["shape"]), details["dtype"]
-    real = path.parents[1] / f"{path.stem}.input.npy"
+    real = FOLDER / f"{path.stem}.input.npy"
     if real.exists() and (array := np.load(real)).dtype == dtype and array.shape == shape:
         return array
     return random_array(shape, dtype)
