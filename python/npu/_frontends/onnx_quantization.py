@@ -1,8 +1,8 @@
-"""Rewrites ONNX's quantised ops as plain arithmetic.
+"""Rewrites ONNX's quantised ops around a dequantisation in plain arithmetic.
 
-torch-mlir would fuse them with their neighbours, and in doing so round biases and paddings to whole
-steps and lose the signs of scales and zero points. The compiler finds the integer convolutions and
-products in the arithmetic by itself.
+torch-mlir would fuse a dequantisation with the ops after it, and in doing so round biases and
+paddings to whole steps and lose the signs of scales and zero points. The compiler finds the integer
+convolutions and products in the arithmetic by itself.
 """
 
 import copy
@@ -37,9 +37,10 @@ def _dequantize(builder: GraphBuilder, operands: Sequence[str], axis: int, block
     value, *amounts = filter(None, operands)
     scale, *zero_point = (_align(builder, each, value, axis, block) for each in amounts)
     real = builder.cast(value, np.float32)
-    return builder.emit(
-        "Mul", builder.emit("Sub", real, *zero_point) if zero_point else real, scale
-    )
+    for shift in zero_point:
+        if (known := builder.find_constant(shift)) is None or known.any():
+            real = builder.emit("Sub", real, shift)
+    return builder.emit("Mul", real, scale)
 
 
 def _get_result_dtype(node: onnx.NodeProto, default: DTypeLike) -> np.dtype[Any]:
@@ -59,23 +60,20 @@ def _rewrite_dequantize(builder: GraphBuilder, node: onnx.NodeProto) -> None:
 
 
 def _rewrite_quantize(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    value, *amounts = filter(None, node.input)
-    dtype = _get_result_dtype(node, builder.get_dtype(amounts[1]) if amounts[1:] else np.uint8)
+    """torch-mlir takes only one scale for the whole tensor, and needs a zero point."""
+    value, scale, zero_point = [*node.input, ""][:3]
+    dtype = _get_result_dtype(node, builder.get_dtype(zero_point) if zero_point else np.uint8)
     if dtype not in (np.int8, np.uint8, np.int16):
         raise ValueError(f"torch-mlir cannot make a tensor of {dtype}")
-    scale, *zero_point = (_align(builder, each, value, *_get_place(node)) for each in amounts)
-    steps = builder.emit("Round", builder.emit("Div", builder.cast(value, np.float32), scale))
-    if zero_point:
-        steps = builder.emit("Add", steps, *zero_point)
-    limits = np.iinfo(dtype)
-    low, high = (builder.constant(limit, np.float32) for limit in (limits.min, limits.max))
-    steps = builder.emit("Clip", steps, low, high)
-    if dtype == np.int16:
-        # torch-mlir has no cast to it.
-        unit = builder.constant(1, np.float32), builder.constant(0, dtype)
-        builder.emit("QuantizeLinear", steps, *unit, output=node.output[0])
-    else:
-        builder.cast(steps, dtype, node.output[0])
+    value, zero = builder.cast(value, np.float32), builder.constant(0, dtype)
+    zero_point = zero_point or zero
+    if builder.get_shape(scale):
+        scales, shifts = (_align(builder, x, value, *_get_place(node)) for x in (scale, zero_point))
+        steps = builder.emit("Round", builder.emit("Div", value, scales))
+        value = builder.emit("Add", steps, shifts)
+        scale, zero_point = builder.constant(1, np.float32), zero
+    scale = builder.cast(scale, np.float32)
+    builder.emit("QuantizeLinear", value, scale, zero_point, output=node.output[0])
 
 
 def _requantize(builder: GraphBuilder, real: str, node: onnx.NodeProto) -> None:
