@@ -35,9 +35,13 @@ static nb::bytes toBytes(llvm::StringRef text) {
   return nb::bytes(text.data(), text.size());
 }
 
+static void require(llvm::Error error) {
+  if (error)
+    throw Error(llvm::json::fixUTF8(llvm::toString(std::move(error))));
+}
+
 static Target require(llvm::Expected<Target> target) {
-  if (!target)
-    throw Error(llvm::json::fixUTF8(llvm::toString(target.takeError())));
+  require(target.takeError());
   return *target;
 }
 
@@ -81,8 +85,14 @@ writeFiles(const std::vector<std::pair<nb::bytes, nb::bytes>> &contents) {
   for (const auto &[path, bytes] : contents)
     files.add(toStringRef(path), [text = toStringRef(bytes)](
                                      llvm::raw_ostream &os) { os << text; });
-  if (llvm::Error error = files.write())
-    throw Error(llvm::json::fixUTF8(llvm::toString(std::move(error))));
+  require(files.write());
+}
+
+static void checkPaths(const std::vector<nb::bytes> &outputs,
+                       const std::vector<nb::bytes> &sources) {
+  auto toString = [](const nb::bytes &path) { return toStringRef(path).str(); };
+  require(OutputFiles::checkPaths(llvm::map_to_vector(outputs, toString),
+                                  llvm::map_to_vector(sources, toString)));
 }
 
 /// Arrays cross as bytes, since the buffer protocol has no bf16. Each result
@@ -198,6 +208,7 @@ NB_MODULE(_core, m) {
         self.progress.reset();
       });
 
+  m.def("check_paths", checkPaths);
   m.def("write_files", writeFiles);
   m.def("run_main", runMain);
 }

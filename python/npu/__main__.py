@@ -40,10 +40,12 @@ def _save_converted(parser: argparse.ArgumentParser, flags: list[str]) -> None:
     parser.add_argument("-o", dest="output", required=True, metavar="model.mlirbc")
     parser.add_argument("--input-shape", action="append", default=[], metavar="1x224x224x3")
     args = parser.parse_args(flags)
-    converted = _convert(os.fsencode(args.model), args.input_shape)
+    model, output = os.fsencode(args.model), os.fsencode(args.output)
+    _core.check_paths([output], [model])
+    converted = _convert(model, args.input_shape)
     if converted is None:
         raise _core.Error(f"'{args.model}' is neither a .tflite nor an .onnx file")
-    _core.write_files([(os.fsencode(args.output), converted[0])])
+    _core.write_files([(output, converted[0])])
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from npu._core import Error, write_files
+from npu._core import Error, check_paths, write_files
 from npu._frontends import needs_extra
 from npu._rows import Sweep
 from npu._sweep import sweep
@@ -103,6 +103,11 @@ def run(parser: argparse.ArgumentParser, flags: list[str]) -> None:
         with needs_extra("plot", "a plot"):
             from npu._plot import check_format, render
         suffix = check_format(plot)
+    outputs, sources = (
+        [os.fsencode(path) for path in paths if path]
+        for paths in ((csv, plot), (options["model"], options["target"]))
+    )
+    check_paths(outputs, sources)
 
     rows = sweep(**(options | axes))
     # The table comes first, so that a file that cannot be written does not lose the work.

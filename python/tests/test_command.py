@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import sys
@@ -40,6 +41,24 @@ def test_bad_commands(arguments, message):
     assert result.returncode == 1
     assert message in result.stderr
     assert "Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["convert", "model.onnx", "-o", "./model.onnx"],
+        ["sweep", "model.onnx", "lanes=8", "--csv=model.onnx"],
+        ["sweep", "model.onnx", "lanes=8", "--target=mine.json", "--csv=mine.json"],
+        ["sweep", "model.onnx", "lanes=8", "--csv=rows.svg", "--plot=rows.svg"],
+    ],
+)
+def test_outputs_replace_neither_a_source_nor_each_other(arguments, tmp_path):
+    for name in ("model.onnx", "mine.json"):
+        (tmp_path / name).write_text("{}")
+    result = npu_command(*arguments, cwd=tmp_path)
+    assert result.returncode == 1
+    assert re.match("error: .*(would replace the input|named for two outputs)", result.stderr)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["{}", "{}"]
 
 
 @pytest.mark.parametrize(("extra", "module"), [("tflite", "ai_edge_litert"), ("onnx", "onnx")])
