@@ -77,6 +77,12 @@ static ArrayType getArrayType(Type type) {
           shaped ? shaped.getShape() : ArrayRef<int64_t>()};
 }
 
+/// Whether an array for `type` can hold values that its elements cannot.
+static bool hasSpareBits(Type type) {
+  auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  return element && element.getWidth() != 8 * getElementBytes(element);
+}
+
 Executable::Executable(std::shared_ptr<SharedSession> session,
                        std::unique_ptr<Model> model)
     : messages(session->takeMessages()), session(std::move(session)),
@@ -100,8 +106,9 @@ std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
   std::vector<Tensor> inputs(signature.getInputs().begin(),
                              signature.getInputs().end()),
       results(signature.getResults().begin(), signature.getResults().end());
-  // A run uses the context only to say that it cannot be made.
-  if (model->computesValues() && arguments.size() == inputs.size())
+  // A run uses the context only to check that it can be made.
+  if (model->computesValues() && arguments.size() == inputs.size() &&
+      llvm::none_of(signature.getInputs(), hasSpareBits))
     lock.unlock();
 
   SmallVector<const void *> sources;

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -232,6 +233,18 @@ def test_threads_share_a_model():
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(check, range(300)))
+
+
+def test_each_thread_gets_its_own_error():
+    model = npu.compile(subtraction("2xi4"))
+
+    def check(value):
+        with pytest.raises(npu.Error) as caught:
+            model(np.int8([0, value]), np.int8([0, 0]))
+        assert re.findall(r"element 1 of argument 0 is (\d+)", str(caught.value)) == [str(value)]
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(check, 50 * list(range(16, 128))))
 
 
 def test_other_threads_run_during_a_call():
