@@ -28,7 +28,7 @@ std::optional<ArrayRef<char>> npu::getResourceBytes(Operation *op) {
 }
 
 static llvm::Expected<std::unique_ptr<ExecutionEngine>>
-createEngine(ModuleOp module, bool optimize) {
+createEngine(ModuleOp module, npu::Optimization level) {
   [[maybe_unused]] static const bool initialized =
       !llvm::InitializeNativeTarget() &&
       !llvm::InitializeNativeTargetAsmPrinter();
@@ -58,9 +58,10 @@ createEngine(ModuleOp module, bool optimize) {
   }
 
   ExecutionEngineOptions options;
-  auto optimizer = makeOptimizingTransformer(/*optLevel=*/2, /*sizeLevel=*/0,
-                                             machine->get());
-  if (optimize)
+  auto optimizer = makeOptimizingTransformer(
+      /*optLevel=*/2, /*sizeLevel=*/level == npu::Optimization::Quick ? 2 : 0,
+      machine->get());
+  if (level != npu::Optimization::None)
     options.transformer = optimizer;
   options.enableGDBNotificationListener =
       options.enablePerfNotificationListener = false;
@@ -79,9 +80,9 @@ createEngine(ModuleOp module, bool optimize) {
 }
 
 std::unique_ptr<ExecutionEngine> npu::compileForHost(ModuleOp module,
-                                                     bool optimize) {
+                                                     Optimization level) {
   llvm::Expected<std::unique_ptr<ExecutionEngine>> engine =
-      createEngine(module, optimize);
+      createEngine(module, level);
   if (engine)
     return std::move(*engine);
   emitError(module.getLoc())

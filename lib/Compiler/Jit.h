@@ -12,11 +12,19 @@
 
 namespace npu {
 
+/// What LLVM's optimiser does, which plain loops need and vector kernels do
+/// not.
+enum class Optimization {
+  None,
+  /// No loop is unrolled or vectorised, which halves the time to compile.
+  Quick,
+  Full
+};
+
 /// Compiles `module`, whose large constants are used where they lie and so must
-/// outlive the engine. With `optimize` LLVM's optimiser runs, which plain loops
-/// need and vector kernels do not. Returns null after emitting an error.
+/// outlive the engine. Returns null after emitting an error.
 std::unique_ptr<mlir::ExecutionEngine> compileForHost(mlir::ModuleOp module,
-                                                      bool optimize);
+                                                      Optimization level);
 
 /// Returns the bytes of a global that holds a resource, if `op` is one.
 std::optional<llvm::ArrayRef<char>> getResourceBytes(mlir::Operation *op);

@@ -35,7 +35,9 @@ std::unique_ptr<Model> Model::compile(OwningOpRef<ModuleOp> prepared,
 LogicalResult Model::load() {
   if (failed(program.lowerToLLVM()))
     return failure();
-  engine = compileForHost(*program.module, /*optimize=*/program.hasHostOps());
+  engine = compileForHost(*program.module, program.hasHostOps()
+                                               ? Optimization::Full
+                                               : Optimization::None);
   if (!engine)
     return failure();
   if (llvm::Error error =
@@ -106,27 +108,26 @@ LogicalResult Model::ensureTimed() {
 }
 
 /// An integer such as an i4 comes in wider storage, which could hold more.
-static LogicalResult checkRange(Location loc, size_t index, Type type,
-                                const void *data) {
+/// Returns the index and the value of the first that does.
+static std::optional<std::pair<int64_t, int64_t>>
+findOutOfRange(Type type, const void *data) {
   auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
   if (!element || element.getWidth() == 8 * getElementBytes(element))
-    return success();
-  unsigned bits = element.getWidth();
-  int64_t elementBytes = getElementBytes(element),
-          sizeBytes = getDenseBytes(getBufferType(type));
-  for (int64_t offset = 0; offset < sizeBytes; offset += elementBytes) {
+    return std::nullopt;
+  auto shaped = dyn_cast<ShapedType>(type);
+  int64_t elementBytes = getElementBytes(element);
+  for (int64_t index : llvm::seq(shaped ? shaped.getNumElements() : 1)) {
     uint64_t stored = 0;
-    std::memcpy(&stored, static_cast<const char *>(data) + offset,
+    std::memcpy(&stored, static_cast<const char *>(data) + index * elementBytes,
                 elementBytes);
-    int64_t value = llvm::SignExtend64(stored, 8 * elementBytes);
-    if (!llvm::isUIntN(bits, stored) &&
-        (element.isUnsigned() || !llvm::isIntN(bits, value)))
-      return emitError(loc)
-             << "element " << offset / elementBytes << " of argument " << index
-             << " is " << (element.isUnsigned() ? int64_t(stored) : value)
-             << ", which does not fit in " << element;
+    int64_t value = element.isUnsigned()
+                        ? stored
+                        : llvm::SignExtend64(stored, 8 * elementBytes);
+    if (!llvm::isUIntN(element.getWidth(), stored) &&
+        (element.isUnsigned() || !llvm::isIntN(element.getWidth(), value)))
+      return std::pair(index, value);
   }
-  return success();
+  return std::nullopt;
 }
 
 LogicalResult Model::run(ArrayRef<const void *> arguments,
@@ -143,9 +144,15 @@ LogicalResult Model::run(ArrayRef<const void *> arguments,
            << " results, but got room for " << results.size();
 
   for (auto [index, type, data] :
-       llvm::enumerate(signature.getInputs(), arguments))
-    if (failed(checkRange(getLoc(), index, type, data)))
-      return failure();
+       llvm::enumerate(signature.getInputs(), arguments)) {
+    if (auto found = findOutOfRange(type, data)) {
+      std::lock_guard lock(mutex);
+      return emitError(getLoc())
+             << "element " << found->first << " of argument " << index << " is "
+             << found->second << ", which does not fit in "
+             << getElementTypeOrSelf(type);
+    }
+  }
   return countRun(runOnDevice([&](Device &device) {
     device.scratch.resize(
         npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));

@@ -15,9 +15,12 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace npu;
@@ -48,6 +51,43 @@ static bool isWorthOptimizing(func::FuncOp function) {
          !function.getOps<LoopLikeOpInterface>().empty();
 }
 
+/// Moves each loop nest of `function` to a function of its own. LLVM's time to
+/// optimise a function grows faster than its loops.
+static void outlineLoops(func::FuncOp function) {
+  SymbolTable symbols(function->getParentOp());
+  IRRewriter rewriter(function.getContext());
+  unsigned count = 0;
+  for (Operation &op : llvm::make_early_inc_range(function.front())) {
+    if (!op.getNumRegions())
+      continue;
+    SetVector<Value> used(llvm::from_range, op.getOperands());
+    getUsedValuesDefinedAbove(op.getRegions(), used);
+    // Scalar constants fold, and an empty tensor is the callee's to allocate.
+    auto isCloned = [](Value value) {
+      return value.getDefiningOp<tensor::EmptyOp>() ||
+             (value.getDefiningOp<arith::ConstantOp>() &&
+              !isa<TensorType>(value.getType()));
+    };
+    SmallVector<Value> operands =
+        llvm::filter_to_vector(used, std::not_fn(isCloned));
+    auto callee = func::FuncOp::create(
+        op.getLoc(), "loops" + std::to_string(count++),
+        rewriter.getFunctionType(ValueRange(operands), op.getResultTypes()));
+    callee.setPrivate();
+    symbols.insert(callee);
+
+    rewriter.setInsertionPointToStart(callee.addEntryBlock());
+    IRMapping mapping;
+    mapping.map(operands, callee.getArguments());
+    for (Value value : llvm::make_filter_range(used, isCloned))
+      rewriter.clone(*value.getDefiningOp(), mapping);
+    func::ReturnOp::create(rewriter, op.getLoc(),
+                           rewriter.clone(op, mapping)->getResults());
+    rewriter.setInsertionPoint(&op);
+    rewriter.replaceOpWithNewOp<func::CallOp>(&op, callee, operands);
+  }
+}
+
 LogicalResult npu::runReference(func::FuncOp function,
                                 ArrayRef<Tensor> arguments,
                                 MutableArrayRef<Tensor> results) {
@@ -64,6 +104,8 @@ LogicalResult npu::runReference(func::FuncOp function,
   context->loadDialect<bufferization::BufferizationDialect, LLVM::LLVMDialect,
                        memref::MemRefDialect>();
   bool optimize = isWorthOptimizing(function);
+  if (optimize)
+    outlineLoops(function);
   OpBuilder builder(function);
   std::string name = (function.getName() + ".reference").str();
   createHostFunction(builder, loc, name, function.front(),
@@ -73,8 +115,10 @@ LogicalResult npu::runReference(func::FuncOp function,
   auto passes = PassManager::on<ModuleOp>(context);
   addLLVMLowering(passes, /*useLibm=*/true);
   std::unique_ptr<ExecutionEngine> engine =
-      succeeded(passes.run(module)) ? compileForHost(module, optimize)
-                                    : nullptr;
+      succeeded(passes.run(module))
+          ? compileForHost(module,
+                           optimize ? Optimization::Quick : Optimization::None)
+          : nullptr;
   if (!engine)
     return failure();
   llvm::Expected<void *> entry = engine->lookup(name);
