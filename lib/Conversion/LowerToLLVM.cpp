@@ -6,6 +6,7 @@
 
 #include "npu/Conversion/HostCode.h"
 #include "npu/Conversion/Passes.h"
+#include "npu/Dialect/Buffers.h"
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -171,6 +172,27 @@ struct DefineBf16Rounding
     func::ReturnOp::create(b, value);
   }
 };
+
+/// LLVM takes the bits of memory above an integer such as an i4 to be zeros.
+/// In an argument they are its sign, and in a view they may be anything.
+struct LoadWholeElements
+    : PassWrapper<LoadWholeElements, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LoadWholeElements)
+
+  void runOnOperation() override {
+    getOperation().walk([](LLVM::LoadOp load) {
+      auto type = dyn_cast<IntegerType>(load.getType());
+      if (!type || type.getWidth() % 8 == 0 || !isSupportedElementType(type))
+        return;
+      OpBuilder builder(load.getContext());
+      builder.setInsertionPointAfter(load);
+      Value whole = load.getResult();
+      whole.setType(builder.getIntegerType(llvm::alignTo(type.getWidth(), 8)));
+      auto element = LLVM::TruncOp::create(builder, load.getLoc(), type, whole);
+      whole.replaceAllUsesExcept(element, element);
+    });
+  }
+};
 } // namespace
 
 void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
@@ -195,4 +217,5 @@ void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
   passes.addPass(createSCFToControlFlowPass());
   passes.addPass(createConvertToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
+  passes.addPass(std::make_unique<LoadWholeElements>());
 }
