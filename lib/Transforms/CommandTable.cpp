@@ -107,6 +107,34 @@ void Writer::write(Operation *op) {
   }
 }
 
+/// The simulator checks what commands write, but cannot see into a host op.
+static LogicalResult checkOutputs(HostOp op, const MemoryMap &memory,
+                                  int64_t numArguments) {
+  auto getEnd = [&](Value buffer) {
+    return memory.lookup(buffer).offsetBytes +
+           getSpanBytes(cast<MemRefType>(buffer.getType()));
+  };
+  for (auto [index, output] : llvm::enumerate(op.getOutputsMutable())) {
+    Address start = memory.lookup(output.get());
+    if (start.memory != NPU_BUFFER_SCRATCH &&
+        start.memory < NPU_BUFFER_FIRST_ARGUMENT + numArguments)
+      return emitError(op.getLoc())
+             << "output " << index
+             << " of the host op is a constant or an argument, which may not "
+                "be written; allocate a buffer and return it";
+    for (OpOperand &other : op->getOpOperands()) {
+      Address otherStart = memory.lookup(other.get());
+      if (&other != &output && otherStart.memory == start.memory &&
+          std::max(start.offsetBytes, otherStart.offsetBytes) <
+              std::min(getEnd(output.get()), getEnd(other.get())))
+        return emitError(op.getLoc())
+               << "output " << index << " of the host op overlaps operand "
+               << other.getOperandNumber() << "; give it a buffer of its own";
+    }
+  }
+  return success();
+}
+
 FailureOr<CommandTable> CommandTable::build(func::FuncOp function,
                                             KernelFinder findKernel) {
   if (failed(verifyFlat(function)))
@@ -114,6 +142,10 @@ FailureOr<CommandTable> CommandTable::build(func::FuncOp function,
   FailureOr<MemoryMap> memory = MemoryMap::build(function);
   if (failed(memory))
     return failure();
+  for (HostOp op : function.getOps<HostOp>())
+    if (failed(checkOutputs(op, *memory, function.getNumArguments())))
+      return failure();
+
   CommandTable table;
   table.memory = std::move(*memory);
   Writer writer(table, findKernel);
