@@ -117,6 +117,12 @@ static LogicalResult checkStorage(Type type, ErrorEmitter emitError) {
                        << " is unsupported; use integers of up to 64 "
                           "bits, f16, bf16, f32 or f64";
   auto shaped = dyn_cast<ShapedType>(type);
+  // A transposition takes a layer for each point beyond a command's loops.
+  constexpr int64_t kMaxRank = 16;
+  if (shaped && shaped.hasRank() && shaped.getRank() > kMaxRank)
+    return emitError() << ", which has " << shaped.getRank()
+                       << " dimensions, but the limit is " << kMaxRank
+                       << "; collapse some";
   if (shaped && shaped.hasStaticShape() &&
       getDenseBytes(shaped) > kMaxBufferBytes)
     return emitError() << ", which takes " << getDenseBytes(shaped)

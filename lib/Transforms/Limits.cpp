@@ -17,6 +17,8 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/SCCIterator.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace npu;
 using llvm::SaturatingAdd;
@@ -76,6 +78,39 @@ LogicalResult npu::checkLeastDram(func::FuncOp function) {
         add(resource.getType());
   });
   return checkDramBytes(function.getLoc(), bytes);
+}
+
+LogicalResult npu::checkLiveDram(func::FuncOp function) {
+  // The first and the last op at the top level that use each buffer.
+  DenseMap<Value, std::pair<size_t, size_t>> lives;
+  size_t numOps = 0;
+  for (Operation &op : function.front()) {
+    op.walk([&](Operation *user) {
+      if (!isa<CommandOpInterface, HostOp, func::ReturnOp>(user))
+        return;
+      for (Value operand : user->getOperands())
+        if (auto alloc = getPosition(operand).root.getDefiningOp<AllocOp>();
+            alloc && alloc->getParentOp() == function && !alloc.getAddress() &&
+            !isInSram(alloc.getType()))
+          lives.try_emplace(alloc, numOps, numOps).first->second.second =
+              numOps;
+    });
+    ++numOps;
+  }
+  // Within one op, buffers may take turns; those that cross a cut cannot.
+  std::vector<int64_t> growth(numOps);
+  for (auto [buffer, life] : lives) {
+    int64_t bytes = getSpanBytes(cast<MemRefType>(buffer.getType()));
+    growth[life.first] += bytes;
+    growth[life.second] -= bytes;
+  }
+  for (Type type : function.getArgumentTypes())
+    if (auto buffer = dyn_cast<MemRefType>(type);
+        buffer && buffer.hasStaticShape() &&
+        isSupportedElementType(buffer.getElementType()))
+      growth.front() += std::min(getDenseBytes(buffer), kMaxBufferBytes);
+  std::partial_sum(growth.begin(), growth.end(), growth.begin());
+  return checkDramBytes(function.getLoc(), *llvm::max_element(growth));
 }
 
 void RunLength::add(RunLength other, uint64_t times) {

@@ -21,6 +21,10 @@ mlir::LogicalResult checkNumOps(mlir::func::FuncOp function);
 /// take.
 mlir::LogicalResult checkLeastDram(mlir::func::FuncOp function);
 
+/// Likewise for a function of one block on buffers, by those that are in use at
+/// once.
+mlir::LogicalResult checkLiveDram(mlir::func::FuncOp function);
+
 /// The steps of loops and the commands of a run.
 struct RunLength {
   uint64_t steps = 0;

@@ -446,7 +446,7 @@ LogicalResult npu::unroll(func::FuncOp function) {
     return emitError(
         function.getLoc(),
         "an npu program has one block; use 'scf.for' and 'scf.if'");
-  if (failed(checkLeastRunLength(function)))
+  if (failed(checkLeastRunLength(function)) || failed(checkLiveDram(function)))
     return failure();
   Block &structured = function.front();
   Block &flat = function.getBody().emplaceBlock();

@@ -41,6 +41,21 @@ expect_error(
     "--timing-only",
 )
 
+# Each of these tensors lives until the end.
+steps = "".join(
+    f"%x{i + 1} = linalg.softmax dimension({i % 2}) ins(%x{i} : !t) outs(%x0 : !t) -> !t\n"
+    for i in range(5)
+) + "".join(f"%x{i + 1} = arith.subf %x{i}, %x{i - 4} : !t\n" for i in range(5, 9))
+expect_error(
+    "bytes of DRAM, but the limit",
+    "!t = tensor<30000x30000xf32>"
+    + f"func.func @main(%x0: !t) -> !t {{ {steps} return %x9 : !t }}",
+    "--target=large",
+    "--timing-only",
+)
+
+expect_error("17 dimensions, but the limit is 16", identity(f"tensor<{'1x' * 17}i8>"))
+
 # Each function calls the next twice.
 calls = "".join(
     f"func.func private @f{i}() {{" + 2 * f" call @f{i + 1}() : () -> ()" + " return }"

@@ -265,7 +265,7 @@ void TensorStore::copy(Location loc, const TensorView &from,
   if (reversed != source.strides.end() || shape.size() > NPU_MAX_VECTOR_LOOPS) {
     size_t dim = reversed != source.strides.end()
                      ? reversed - source.strides.begin()
-                     : 0;
+                     : llvm::min_element(shape) - shape.begin();
     SmallVector<int64_t> offsets(shape.size());
     for (int64_t extent = std::exchange(shape[dim], 1); offsets[dim] < extent;
          ++offsets[dim])
