@@ -12,6 +12,7 @@
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Support.h"
 #include "mlir/CAPI/Utils.h"
+#include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace npu;
@@ -43,9 +44,10 @@ NpuModel npuModelCreate(MlirModule module, MlirStringRef optionText) {
         << "': " << StringRef(problem).trim();
     return {nullptr};
   }
-  std::unique_ptr<Model> model = succeeded(prepare(*copy, options))
-                                     ? Model::compile(std::move(copy), options)
-                                     : nullptr;
+  std::unique_ptr<Model> model =
+      succeeded(verify(*copy)) && succeeded(prepare(*copy, options))
+          ? Model::compile(std::move(copy), options)
+          : nullptr;
   return wrap(model ? new TimedModel{std::move(model), compiling.getSeconds()}
                     : nullptr);
 }

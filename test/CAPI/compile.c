@@ -8,6 +8,7 @@
 
 #include "npu-c/Compiler.h"
 
+#include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/Diagnostics.h"
 
 #include <stdio.h>
@@ -47,6 +48,16 @@ static void testErrors(MlirModule module) {
   // CHECK-NEXT: diagnostic: cannot parse the options 'buffers=many'
   // CHECK:      refused
   create(module, "buffers=many");
+
+  // A module that was built by calls need not be valid.
+  MlirOperation op = mlirModuleGetOperation(module);
+  MlirStringRef name = mlirStringRefCreateFromCString("npu.target");
+  mlirOperationSetDiscardableAttributeByName(
+      op, name, mlirUnitAttrGet(mlirModuleGetContext(module)));
+  // CHECK-NEXT: diagnostic: 'npu.target' must be an #npu.target on a module
+  // CHECK:      refused
+  create(module, "input-shapes=2x2");
+  mlirOperationRemoveDiscardableAttributeByName(op, name);
 }
 
 static void testRun(MlirModule module) {
