@@ -119,7 +119,7 @@ void GroupPlanner::Search::record(const std::vector<const Part *> &parts,
 }
 
 LayerCost
-GroupPlanner::Search::getRingCost(std::vector<uint32_t> &served) const {
+GroupPlanner::Search::getRingCost(std::vector<OperandSet> &served) const {
   LayerCost cost;
   for (int tensor : rings)
     cost.sramBytes += Ring(group, tensor).getSizeBytes(planner.target);
@@ -138,7 +138,7 @@ GroupPlanner::Search::getRingCost(std::vector<uint32_t> &served) const {
           group.members[index].layer->operands;
       for (size_t i = 0; i < operands.size(); ++i)
         if (operands[i].tensor == tensor)
-          served[index] |= 1u << i;
+          served[index] |= OperandSet{1} << i;
     }
   }
   return cost;
@@ -188,7 +188,7 @@ bool GroupPlanner::Search::tryCuts(bool lags) {
                             old))
       return true;
   }
-  std::vector<uint32_t> served = placements;
+  std::vector<OperandSet> served = placements;
   LayerCost ringCost = getRingCost(served);
   if (ringCost.sramBytes > context.budgetBytes)
     return false;

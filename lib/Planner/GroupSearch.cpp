@@ -59,18 +59,18 @@ bool GroupPlanner::isRing(int index, const GroupContext &context) const {
          graph.getLastUse(index) < context.end;
 }
 
-uint32_t GroupPlanner::getPlacement(int index,
-                                    const GroupContext &context) const {
-  uint32_t placement = 0;
+OperandSet GroupPlanner::getPlacement(int index,
+                                      const GroupContext &context) const {
+  OperandSet placement = 0;
   const std::vector<LayerOperand> &operands = graph.layers[index].operands;
   for (size_t i = 0; i < operands.size(); ++i)
     if (int tensor = operands[i].tensor;
         tensor >= 0 && (context.isResident(tensor) || isRing(tensor, context)))
-      placement |= 1u << i;
+      placement |= OperandSet{1} << i;
   return placement;
 }
 
-Layer GroupPlanner::place(int index, uint32_t placement) const {
+Layer GroupPlanner::place(int index, OperandSet placement) const {
   Layer layer = graph.layers[index];
   for (size_t i = 0; i < layer.operands.size(); ++i)
     layer.operands[i].isInSram |= placement >> i & 1;
@@ -84,7 +84,7 @@ int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
     cost.compute.matrixCycles += leastMatrixCycles[index];
 
     const Layer &layer = graph.layers[index];
-    uint32_t placement = getPlacement(index, context);
+    OperandSet placement = getPlacement(index, context);
     for (size_t i = 0; i < layer.operands.size(); ++i) {
       const LayerOperand &operand = layer.operands[i];
       if (operand.kind == Kind::Local || placement >> i & 1 ||
@@ -112,7 +112,7 @@ int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
 
 PlannedGroup GroupPlanner::planSingle(const GroupContext &context) {
   // A plan that had more room and did not need it is as good with less.
-  uint32_t placement = getPlacement(context.first, context);
+  OperandSet placement = getPlacement(context.first, context);
   auto &known = singles[{kinds[context.first], placement}];
   auto found = std::find_if(known.begin(), known.end(), [&](const auto &entry) {
     return entry.first == context.budgetBytes ||
@@ -200,7 +200,7 @@ size_t GroupPlanner::PartKeyHash::operator()(const PartKey &key) const {
       {reinterpret_cast<const char *>(key.data()), sizeof(key)});
 }
 
-const GroupPlanner::Part &GroupPlanner::getPart(int index, uint32_t placement,
+const GroupPlanner::Part &GroupPlanner::getPart(int index, OperandSet placement,
                                                 const Member &member,
                                                 size_t numShared,
                                                 int64_t accumulatorBytes) {

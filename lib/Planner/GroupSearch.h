@@ -70,11 +70,11 @@ private:
 
   bool isRing(int tensor, const GroupContext &context) const;
   /// Returns a bit for each operand of a layer that needs no buffer of its own.
-  uint32_t getPlacement(int index, const GroupContext &context) const;
-  Layer place(int index, uint32_t placement) const;
+  OperandSet getPlacement(int index, const GroupContext &context) const;
+  Layer place(int index, OperandSet placement) const;
 
   PlannedGroup planSingle(const GroupContext &context);
-  const Part &getPart(int index, uint32_t placement, const Member &member,
+  const Part &getPart(int index, OperandSet placement, const Member &member,
                       size_t numShared, int64_t accumulatorBytes);
 
   const Graph &graph;
@@ -86,7 +86,7 @@ private:
   /// tile can need no gather.
   std::vector<int64_t> leastMatrixCycles;
   /// By kind and placement: plans, each with the budget that it was made for.
-  std::map<std::pair<int, uint32_t>,
+  std::map<std::pair<int, OperandSet>,
            std::vector<std::pair<int64_t, PlannedLayer>>>
       singles;
   std::unordered_map<PartKey, Part, PartKeyHash> parts;
@@ -110,7 +110,7 @@ private:
   bool tryCuts(bool lags);
   /// Returns the cost of the rings, and adds the operands that those of shared
   /// inputs serve to the placements `served`.
-  LayerCost getRingCost(std::vector<uint32_t> &served) const;
+  LayerCost getRingCost(std::vector<OperandSet> &served) const;
   /// Adds the layers, all but their accumulators, to the cost of the rings.
   LayerCost combine(LayerCost cost, const std::vector<const Part *> &parts,
                     bool lags) const;
@@ -119,7 +119,7 @@ private:
   GroupPlanner &planner;
   const Graph &graph;
   const GroupContext &context;
-  std::vector<uint32_t> placements;
+  std::vector<OperandSet> placements;
   std::vector<int> rings;
   /// The tensors in DRAM that several operands read.
   std::vector<int> sharedInputs;

@@ -167,6 +167,10 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
   if (operand.dims.size() > kMaxLoops)
     return command->emitOpError()
            << "has an operand of more than " << kMaxLoops << " dimensions";
+  if (layer.operands.size() == kMaxLayerOperands)
+    return command->emitOpError()
+           << "takes its layer past " << kMaxLayerOperands
+           << " operands; split the layer";
   if (!isLocal && ownLetters != DimsAttr::kTable)
     findTensorDims(operand, buffer);
   layer.operands.push_back(std::move(operand));

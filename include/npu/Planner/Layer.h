@@ -21,6 +21,10 @@ namespace npu {
 constexpr int kMaxLoops = NPU_NUM_LOOPS;
 constexpr int kNoLoop = -1;
 
+/// A bit for each operand of a layer.
+using OperandSet = uint64_t;
+constexpr size_t kMaxLayerOperands = 8 * sizeof(OperandSet);
+
 /// A number for each loop of a layer, or for each dimension of an operand.
 using Extents = std::array<int64_t, kMaxLoops>;
 
