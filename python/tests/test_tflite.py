@@ -200,6 +200,64 @@ def test_rewrites(path, code, x, dtype, options):
     assert_matches(npu.compile(path)(x), run_litert(path, x))
 
 
+def test_gelu(path):
+    x = np.linspace(-6, 6, 1001, dtype=np.float32)
+    save_op(path, Op.GELU, (x.shape, x.dtype), (x.shape, x.dtype), schema.GeluOptionsT())
+    assert_matches(npu.compile(path, host_fallback=False)(x), run_litert(path, x), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("options", "plane"),
+    [
+        (POOL, (8, 8)),
+        (schema.Pool2DOptionsT(schema.Padding.SAME, 1, 1, 3, 3), (8, 8)),
+        (schema.Pool2DOptionsT(schema.Padding.VALID, 2, 2, 2, 2), (4, 4)),
+        (schema.Pool2DOptionsT(schema.Padding.VALID, 1, 1, 3, 3), (6, 6)),
+    ],
+)
+def test_unsigned_average_rounds_ties_up(path, options, plane):
+    x = random_array((1, 8, 8, 16), np.uint8)
+    source, result = (((1, *sizes, 16), np.uint8, 0.05, 90) for sizes in ((8, 8), plane))
+    save_op(path, Op.AVERAGE_POOL_2D, source, result, options)
+    assert_matches(npu.compile(path, host_fallback=False)(x), run_litert(path, x))
+
+
+def test_unsigned_average_without_a_scale(path):
+    tensor = ((1, 4, 4, 1), np.uint8)
+    with pytest.raises(npu.Error, match="in layer 'y': AVERAGE_POOL_2D of uint8 needs a scale"):
+        npu.compile(save_op(path, Op.AVERAGE_POOL_2D, tensor, tensor, POOL))
+
+
+@pytest.mark.parametrize(("dtype", "zero_point"), [(np.int8, -7), (np.uint8, 130), (np.int16, 0)])
+def test_quantized_sum(path, dtype, zero_point):
+    x = random_array((200, 8), dtype)
+    source, result = (x.shape, dtype, 0.05, zero_point), ((200,), dtype, 0.2, zero_point)
+    save_op(path, Op.SUM, source, result, schema.ReducerOptionsT(), [np.int32([-1])])
+    assert_matches(npu.compile(path, host_fallback=False)(x), run_litert(path, x))
+
+
+def test_quantized_abs_at_ties(path):
+    x = np.arange(-128, 128, dtype=np.int8)
+    save_op(path, Op.ABS, (x.shape, x.dtype, 0.05, -7), (x.shape, x.dtype, 0.2, -128))
+    assert_matches(npu.compile(path, host_fallback=False)(x), run_litert(path, x))
+
+
+@pytest.mark.parametrize("scale", [1, 2 / 255, 0.99999994, 43.22314])
+@pytest.mark.parametrize(("dtype", "zero_point"), [(np.int8, -128), (np.uint8, 200), (np.int16, 0)])
+def test_quantize_at_every_tie_and_beside_it(path, dtype, zero_point, scale):
+    count = 2 ** np.iinfo(dtype).bits
+    ties = (np.arange(-count, count, dtype=np.float32) + 0.5) * np.float32(scale)
+    x = (ties.view(np.int32) + np.arange(-2, 3, dtype=np.int32)[:, None]).view(np.float32)
+    save_op(path, Op.QUANTIZE, (x.shape, x.dtype), (x.shape, dtype, scale, zero_point))
+    assert_matches(npu.compile(path, host_fallback=False)(x), run_litert(path, x))
+
+
+def test_quantize_saturates(path):
+    x = np.float32([1e6, -1e6, 1e38, -1e38, np.inf, -np.inf])
+    save_op(path, Op.QUANTIZE, (x.shape, x.dtype), (x.shape, np.int8, 0.02, 3))
+    assert_matches(npu.compile(path)(x), [np.int8([127, -128] * 3)])
+
+
 @pytest.mark.parametrize(
     ("code", "source", "constants", "message"),
     [

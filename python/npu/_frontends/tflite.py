@@ -11,7 +11,8 @@ from npu._arguments import Argument, Shapes
 from npu._core import Error
 from npu._frontends import read_file
 from npu._frontends.converter import TOSA_CONVERTER
-from npu._frontends.tflite_rewrites import get_name, rewrite
+from npu._frontends.tflite_builder import get_name
+from npu._frontends.tflite_rewrites import rewrite
 
 TOSA_CONVERTER.require()
 

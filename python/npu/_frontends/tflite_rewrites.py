@@ -3,87 +3,41 @@
 Each is rewritten in ops that it lowers rightly, or else refused.
 """
 
-import copy
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.tools import flatbuffer_utils
-from numpy.typing import ArrayLike, DTypeLike
 
 from npu._arrays import Array
+from npu._frontends import tflite_rounding
+from npu._frontends.tflite_builder import FLOATS, Builder, Op, Type, get_name, get_zero_points
 
-Op = schema.BuiltinOperator
-Type = schema.TensorType
 Activation = schema.ActivationFunctionType
 
-_FLOATS = (Type.FLOAT16, Type.FLOAT32, Type.FLOAT64)
 _ACTIVATIONS = {
     Activation.RELU: Op.RELU,
     Activation.RELU6: Op.RELU6,
     Activation.RELU_N1_TO_1: Op.RELU_N1_TO_1,
 }
-# The converter crashes on these ops without options.
-_PLAIN_OPTIONS = {Op.MUL: schema.MulOptionsT(), Op.SUB: schema.SubOptionsT()}
+# Abramowitz and Stegun's formula 7.1.26 for erfc, whose error is at most 1.5e-7.
+_ERFC_SLOPE = 0.3275911
+_ERFC_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
 
 
-def get_name(tensor: schema.TensorT) -> str:
-    return str((tensor.name or b"").decode(errors="replace"))
-
-
-def _get_zero_points(tensor: schema.TensorT) -> list[int]:
-    """Returns none unless the tensor is quantised."""
-    points = tensor.quantization and tensor.quantization.zeroPoint
-    return [] if points is None or tensor.type in _FLOATS else list(points)
-
-
-class _Builder:
-    """Appends ops to a subgraph. A value is the index of a tensor."""
-
-    def __init__(self, model: schema.ModelT, graph: schema.SubGraphT) -> None:
-        self._model = model
-        self._graph = graph
-        self.tensors = graph.tensors
-
-    def add(self, op: schema.OperatorT) -> None:
-        self._graph.operators.append(op)
-
-    def temporary(self, like: int, element: int | None = None, shape: Sequence[int] = ()) -> int:
-        """Returns a tensor like another, but for the elements or the shape that are given."""
-        tensor = copy.copy(self.tensors[like])
-        if element is not None:
-            tensor.type, tensor.quantization = element, None
-        tensor.shape = list(shape) or tensor.shape
-        self.tensors.append(tensor)
-        return len(self.tensors) - 1
-
-    def constant(self, values: ArrayLike, dtype: DTypeLike) -> int:
-        array = np.asarray(values, dtype)
-        element = getattr(Type, array.dtype.name.upper())
-        self.tensors.append(schema.TensorT(list(array.shape), element, len(self._model.buffers)))
-        self._model.buffers.append(schema.BufferT(np.frombuffer(array.tobytes(), np.uint8)))
-        return len(self.tensors) - 1
-
-    def emit(self, code: int, inputs: list[int], output: int, options: object = None) -> int:
-        codes, options = self._model.operatorCodes, options or _PLAIN_OPTIONS.get(code)
-        op = schema.OperatorT(len(codes), inputs, [output], builtinOptions=options)
-        if options:
-            kind = type(options).__name__.removesuffix("T")
-            op.builtinOptionsType = getattr(schema.BuiltinOptions, kind)
-        old_code = min(code, Op.PLACEHOLDER_FOR_GREATER_OP_CODES)
-        codes.append(schema.OperatorCodeT(old_code, builtinCode=code))
-        self.add(op)
-        return output
-
-
-def _rewrite_pool(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_pool(builder: Builder, op: schema.OperatorT) -> None:
     """Its activation would be left out."""
     options, (result,) = op.builtinOptions, op.outputs
     activation, options.fusedActivationFunction = options.fusedActivationFunction, Activation.NONE
-    builder.add(op)
-    if activation in _ACTIVATIONS:
-        op.outputs = [builder.temporary(result)]
-        builder.emit(_ACTIVATIONS[activation], op.outputs, result)
+    pooled = builder.temporary(result) if activation in _ACTIVATIONS else result
+    op.outputs = [pooled]
+    if builder.get_code(op) == Op.AVERAGE_POOL_2D:
+        tflite_rounding.add_average_pool(builder, op)
+    else:
+        builder.add(op)
+    if pooled != result:
+        builder.emit(_ACTIVATIONS[activation], [pooled], result)
 
 
 def _find_nearest(size: int, count: int, options: schema.ResizeNearestNeighborOptionsT) -> Array:
@@ -102,7 +56,7 @@ def _find_exactly(size: int, count: int, is_aligned: bool) -> Array:
     return (2 * np.arange(count) + 1) * size // (2 * count)
 
 
-def _rewrite_nearest(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_nearest(builder: Builder, op: schema.OperatorT) -> None:
     """TOSA takes the nearest pixel, by an exact fraction. TFLite may take another."""
     options = op.builtinOptions or schema.ResizeNearestNeighborOptionsT()
     (value, _), (result,) = op.inputs, op.outputs
@@ -121,14 +75,14 @@ def _rewrite_nearest(builder: _Builder, op: schema.OperatorT) -> None:
     builder.emit(Op.GATHER, inputs, result, schema.GatherOptionsT(2))
 
 
-def _rewrite_cast(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_cast(builder: Builder, op: schema.OperatorT) -> None:
     """A float would be rounded and not truncated, and a uint8 result be 128 too large."""
     (value,), (result,) = op.inputs, op.outputs
     source, destination = builder.tensors[value], builder.tensors[result]
-    if any(_get_zero_points(source) + _get_zero_points(destination)):
+    if any(get_zero_points(source) + get_zero_points(destination)):
         raise ValueError("the converter would apply the zero point of a quantised tensor to a cast")
     emit, new = builder.emit, builder.temporary
-    if source.type in _FLOATS and destination.type not in (*_FLOATS, Type.BOOL):
+    if source.type in FLOATS and destination.type not in (*FLOATS, Type.BOOL):
         up, down = (emit(code, [value], new(result, source.type)) for code in (Op.CEIL, Op.FLOOR))
         zero = builder.constant(0, flatbuffer_utils.type_to_name(source.type).lower())
         is_negative = emit(Op.LESS, [value, zero], new(result, Type.BOOL))
@@ -139,13 +93,10 @@ def _rewrite_cast(builder: _Builder, op: schema.OperatorT) -> None:
     emit(Op.CAST, [value], result)
 
 
-def _rewrite_round(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_round(builder: Builder, op: schema.OperatorT) -> None:
     """A tie would be rounded up, and not to even."""
     (value,), (result,) = op.inputs, op.outputs
-
-    def compute(code: int, *inputs: int, element: int | None = None) -> int:
-        return builder.emit(code, list(inputs), builder.temporary(result, element))
-
+    compute = functools.partial(builder.compute, result)
     half, two = (builder.constant(number, np.float32) for number in (0.5, 2))
     low, high = compute(Op.FLOOR, value), compute(Op.CEIL, value)
     even = compute(Op.MUL, compute(Op.FLOOR, compute(Op.MUL, high, half)), two)
@@ -154,20 +105,10 @@ def _rewrite_round(builder: _Builder, op: schema.OperatorT) -> None:
     builder.emit(Op.SELECT, [is_tie, even, compute(Op.SELECT, is_low, low, high)], result)
 
 
-def _rewrite_abs(builder: _Builder, op: schema.OperatorT) -> None:
-    """A quantised tensor would be taken for plain integers."""
-    (value,), (result,) = op.inputs, op.outputs
-    if not _get_zero_points(builder.tensors[value]):
-        builder.add(op)
-        return
-    real = builder.emit(Op.DEQUANTIZE, [value], builder.temporary(result, Type.FLOAT32))
-    builder.emit(Op.QUANTIZE, [builder.emit(Op.ABS, [real], builder.temporary(real))], result)
-
-
-def _rewrite_log_softmax(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_log_softmax(builder: Builder, op: schema.OperatorT) -> None:
     """It would be the logarithm of a softmax, which underflows."""
     (value,), (result,) = op.inputs, op.outputs
-    if _get_zero_points(builder.tensors[value]):
+    if get_zero_points(builder.tensors[value]):
         builder.add(op)
         return
     emit, new, outer = builder.emit, builder.temporary, builder.tensors[result].shape[:-1]
@@ -181,19 +122,43 @@ def _rewrite_log_softmax(builder: _Builder, op: schema.OperatorT) -> None:
     emit(Op.SUB, [shifted, emit(Op.LOG, [total], new(total))], result)
 
 
-def _refuse_floor_mod(builder: _Builder, op: schema.OperatorT) -> None:
+def _rewrite_gelu(builder: Builder, op: schema.OperatorT) -> None:
+    """Its erf would be off by up to 5e-4."""
+    (value,), (result,) = op.inputs, op.outputs
+    is_tanh = op.builtinOptions and op.builtinOptions.approximate
+    if is_tanh or builder.tensors[value].type != Type.FLOAT32:
+        builder.add(op)
+        return
+    compute = functools.partial(builder.compute, result)
+    number = functools.partial(builder.constant, dtype=np.float32)
+    scaled = compute(Op.MUL, compute(Op.ABS, value), number(_ERFC_SLOPE / 2**0.5))
+    ratio = compute(Op.DIV, number(1), compute(Op.ADD, scaled, number(1)))
+    series = compute(Op.MUL, ratio, number(_ERFC_TERMS[0] / 2))
+    for term in _ERFC_TERMS[1:]:
+        series = compute(Op.MUL, compute(Op.ADD, series, number(term / 2)), ratio)
+    bell = compute(Op.EXP, compute(Op.MUL, compute(Op.MUL, value, value), number(-0.5)))
+    tail = compute(Op.MUL, series, bell)
+    is_negative = compute(Op.LESS, value, number(0), element=Type.BOOL)
+    share = compute(Op.SELECT, is_negative, tail, compute(Op.SUB, number(1), tail))
+    builder.emit(Op.MUL, [value, share], result)
+
+
+def _refuse_floor_mod(builder: Builder, op: schema.OperatorT) -> None:
     raise ValueError("the converter lowers FLOOR_MOD wrongly")
 
 
-_REWRITES: dict[int, Callable[[_Builder, schema.OperatorT], None]] = {
-    Op.ABS: _rewrite_abs,
+_REWRITES: dict[int, Callable[[Builder, schema.OperatorT], None]] = {
+    Op.ABS: tflite_rounding.rewrite_abs,
     Op.AVERAGE_POOL_2D: _rewrite_pool,
     Op.CAST: _rewrite_cast,
     Op.FLOOR_MOD: _refuse_floor_mod,
+    Op.GELU: _rewrite_gelu,
     Op.LOG_SOFTMAX: _rewrite_log_softmax,
     Op.MAX_POOL_2D: _rewrite_pool,
+    Op.QUANTIZE: tflite_rounding.rewrite_quantize,
     Op.RESIZE_NEAREST_NEIGHBOR: _rewrite_nearest,
     Op.ROUND: _rewrite_round,
+    Op.SUM: tflite_rounding.rewrite_sum,
 }
 
 
@@ -201,12 +166,10 @@ def rewrite(model: schema.ModelT) -> None:
     """Raises ValueError with the reason if an op is refused."""
     for graph in model.subgraphs:
         ops, graph.operators = graph.operators or [], []
-        builder = _Builder(model, graph)
+        builder = Builder(model, graph)
         for op in ops:
-            entry = model.operatorCodes[op.opcodeIndex]
-            code = flatbuffer_utils.get_builtin_code_from_operator_code(entry)
             try:
-                _REWRITES.get(code, _Builder.add)(builder, op)
+                _REWRITES.get(builder.get_code(op), Builder.add)(builder, op)
             except ValueError as error:
                 layer = get_name(graph.tensors[op.outputs[0]])
                 raise ValueError(f"in layer '{layer}': {error}") from error
