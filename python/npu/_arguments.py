@@ -18,6 +18,8 @@ class Argument:
     """None for a size that is dynamic, or for all if the rank is."""
     default: Shape | None = None
     """The shape to take when it is dynamic and none is given."""
+    strided_layer: str | None = None
+    """A layer whose result depends on how the argument lies in memory."""
 
     def __str__(self) -> str:
         return f"argument {self.index}" + (f" ('{self.name}')" if self.name else "")

@@ -40,6 +40,18 @@ def as_array(value: ArrayLike, index: int) -> Array:
         raise Error(f"argument {index} cannot be made an array: {error}") from error
 
 
+def check_layout(value: object, array: Array, argument: Argument) -> None:
+    """A model gets the elements of `array`, which is `value`, and not their places in memory."""
+    if argument.strided_layer is None:
+        return
+    if not array.flags.c_contiguous or getattr(value, "storage_offset", int)():
+        raise Error(
+            f"{argument} must be contiguous and start its storage, since as_strided in layer"
+            f" '{argument.strided_layer}' depends on that;"
+            " pass its .clone(memory_format=torch.contiguous_format)"
+        )
+
+
 def to_bytes(array: Array, dtype: np.dtype[Any], argument: Argument) -> NDArray[np.uint8]:
     # Only the byte order may differ: a cast would hide a missing quantisation.
     if array.dtype != dtype and not np.can_cast(array.dtype, dtype, "equiv"):

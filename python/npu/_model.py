@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from numpy.typing import ArrayLike
 
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
-from npu._arrays import Array, as_array, get_dtype, to_bytes
+from npu._arrays import Array, as_array, check_layout, get_dtype, to_bytes
 from npu._core import Error, Executable, Program, Progress, write_files
 from npu._options import TargetLike, check_flag, check_schedule, load_target
 from npu._source import Source, open_source
@@ -66,7 +66,10 @@ class Model:
         """Runs the model on an array for each argument, and returns one for each result."""
         arrays = [as_array(value, index) for index, value in enumerate(inputs)]
         shapes = tuple(array.shape for array in arrays)
-        return self._select(shapes).run(self._arguments, arrays)
+        variant = self._select(shapes)
+        for value, array, argument in zip(inputs, arrays, self._arguments, strict=True):
+            check_layout(value, array, argument)
+        return variant.run(self._arguments, arrays)
 
     @property
     def report(self) -> dict[str, Any]:

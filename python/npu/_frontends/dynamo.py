@@ -11,6 +11,7 @@ import torch
 import npu
 from npu._arrays import as_array
 from npu._frontends import needs_extra
+from npu._frontends.torch_views import Views, order_strides
 
 with needs_extra("torch"):
     from npu._frontends.torch import to_tensor
@@ -28,13 +29,16 @@ def _view_bytes(tensor: torch.Tensor) -> memoryview:
     return np.ascontiguousarray(as_array(tensor, 0)).reshape(-1).view(np.uint8).data
 
 
-def _freeze(graph: torch.fx.GraphModule, constants: Mapping[int, object]) -> torch.fx.GraphModule:
-    """Returns a copy of `graph` in which the arguments at these positions are constants."""
+def _freeze(
+    graph: torch.fx.GraphModule, values: Sequence[Any], inputs: Sequence[int]
+) -> torch.fx.GraphModule:
+    """Returns a copy of `graph` in which all arguments but those at `inputs` are constants."""
     frozen = torch.fx.GraphModule(graph, copy.deepcopy(graph.graph))
     for index, node in enumerate(frozen.graph.find_nodes(op="placeholder")):
-        if index not in constants:
+        value = values[index]
+        if index in inputs:
+            order_strides(node, value)
             continue
-        value: Any = constants[index]
         if isinstance(value, torch.Tensor):
             frozen.register_buffer(node.name, value.detach())
             with frozen.graph.inserting_after(node):
@@ -48,8 +52,9 @@ def _freeze(graph: torch.fx.GraphModule, constants: Mapping[int, object]) -> tor
 class _Variant:
     """A graph compiled for one set of shapes and weights."""
 
-    def __init__(self, model: npu.Model, weights: Sequence[torch.Tensor]) -> None:
+    def __init__(self, model: npu.Model, views: Views, weights: Sequence[torch.Tensor]) -> None:
         self.model = model
+        self.views = views
         self._contents = [bytearray(_view_bytes(tensor)) for tensor in weights]
 
     def has_weights(self, weights: Sequence[torch.Tensor]) -> bool:
@@ -91,11 +96,12 @@ class _CompiledGraph:
                 (self._weights if _is_weight(node, value) else self._inputs).append(index)
 
     def __call__(self, *values: Any) -> Any:
-        model = self._select(values)
+        variant = self._select(values)
         inputs = [values[index] for index in self._inputs]
-        return _Inference.apply(lambda: tuple(map(to_tensor, model(*inputs))), *values)
+        results = list(map(to_tensor, variant.model(*inputs)))
+        return _Inference.apply(lambda: variant.views.place(results, values), *values)
 
-    def _select(self, values: Sequence[Any]) -> npu.Model:
+    def _select(self, values: Sequence[Any]) -> _Variant:
         weights = [values[index] for index in self._weights]
         # Modules of one class share a graph, and differ in where their weights are.
         key = (
@@ -107,16 +113,15 @@ class _CompiledGraph:
             # The dictionary is in the order of use.
             variant = self._variants.pop(key, None)
             if variant is None or not variant.has_weights(weights):
-                variant = _Variant(self._compile(values), weights)
+                variant = _Variant(self._compile(values), Views(self._graph, values), weights)
             self._variants[key] = variant
             if len(self._variants) > _MAX_VARIANTS:
                 del self._variants[next(iter(self._variants))]
-        return variant.model
+        return variant
 
     def _compile(self, values: Sequence[Any]) -> npu.Model:
-        constants = {index: values[index] for index in self._weights + self._numbers}
         model = npu.compile(
-            _freeze(self._graph, constants),
+            _freeze(self._graph, values, self._inputs),
             example_inputs=[values[index] for index in self._inputs],
             **self._options,
         )

@@ -17,7 +17,12 @@ from npu._arrays import Array, as_array
 from npu._core import Error
 from npu._frontends import torch_mlir
 from npu._frontends.converter import TORCH_MLIR, summarize
-from npu._frontends.torch_rewrites import copy_listed_inputs, get_decompositions, widen_unsigned
+from npu._frontends.torch_rewrites import (
+    copy_listed_inputs,
+    get_decompositions,
+    replace_pool_indices,
+    widen_unsigned,
+)
 
 _TRAINING_ADVICE = "npu runs inference, so call .eval() on the module first"
 
@@ -78,21 +83,45 @@ def _check_supported(program: torch.export.ExportedProgram) -> None:
             )
 
 
+def _is_strided(node: torch.fx.Node) -> bool:
+    """Whether `node` is an `as_strided`, or has one in a body such as that of `torch.autocast`."""
+    owner = node.graph.owning_module
+    held = [getattr(owner, n.target, None) for n in node.all_input_nodes if n.op == "get_attr"]
+    bodies = [each.graph for each in held if isinstance(each, torch.fx.GraphModule)]
+    is_inside = any(_is_strided(inner) for body in bodies for inner in body.nodes)
+    return is_inside or str(node.target).startswith("aten.as_strided")
+
+
+def _find_strided_layers(program: torch.export.ExportedProgram) -> dict[str, str]:
+    """Returns, by an argument's name, an `as_strided` that may see how it lies in memory."""
+    layers: dict[torch.fx.Node, str] = {}
+    for node in reversed(program.graph.nodes):
+        if _is_strided(node):
+            layers |= dict.fromkeys(node.all_input_nodes, _get_layer_name(node))
+        # Most ops hand the order of their operands' strides on to their result.
+        if node in layers and node.kwargs.get("memory_format") != torch.contiguous_format:
+            layers |= dict.fromkeys(node.all_input_nodes, layers[node])
+    return {node.name: layer for node, layer in layers.items()}
+
+
 def _export(
     module: torch.nn.Module, inputs: tuple[torch.Tensor, ...]
-) -> torch.export.ExportedProgram:
+) -> tuple[torch.export.ExportedProgram, dict[str, str]]:
     # Warnings from here are about PyTorch's own internals.
     with torch.no_grad(), warnings.catch_warnings(action="ignore", category=FutureWarning):
         program = torch.export.export(module, inputs, strict=False)
+        # Decompositions use `as_strided` too, but rightly for any strides.
+        strided_layers = _find_strided_layers(program)
         program = program.run_decompositions(get_decompositions())
     _check_supported(program)
+    replace_pool_indices(program.graph)
     copy_listed_inputs(program.graph)
     widen_unsigned(program.graph)
     # The importer looks only there for a buffer, even for one that is not persistent.
     for spec in program.graph_signature.input_specs:
         if spec.kind == InputKind.BUFFER and not spec.persistent and spec.target:
             program.state_dict[spec.target] = program.constants[spec.target]
-    return program
+    return program, strided_layers
 
 
 def _import(program: torch.export.ExportedProgram) -> bytes:
@@ -119,7 +148,7 @@ class TorchModule:
         self._name = type(module).__name__
         try:
             inputs = _as_tensors(example_inputs)
-            program = _export(module, inputs)
+            program, strided_layers = _export(module, inputs)
             names = program.graph_signature.user_inputs
             self._bytecode = _import(program)
         except Error:
@@ -127,7 +156,7 @@ class TorchModule:
         except Exception as error:
             raise Error(f"cannot export '{self._name}': {summarize(str(error))}") from error
         self.arguments = [
-            Argument(index, str(name), tuple(tensor.shape))
+            Argument(index, str(name), tuple(tensor.shape), strided_layer=strided_layers.get(name))
             for index, (name, tensor) in enumerate(zip(names, inputs, strict=True))
         ]
 

@@ -4,6 +4,7 @@ torch_mlir.compiler_utils does the same, but imports PyTorch.
 """
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from torch_mlir import ir
@@ -12,9 +13,13 @@ from torch_mlir.passmanager import PassManager
 
 from npu._frontends.converter import RESOURCES_SUFFIX
 
+_Repair = Callable[[ir.Operation], ir.WalkResult]
+
 _MAX_TEXT_ELEMENTS = 4096
 _GREATER = (2, 3, 9, 10)  # ogt, oge, ugt and uge
 _LESS = (4, 5, 11, 12)
+_EQUAL = 1  # oeq
+_OR_UNORDERED = {2: 9, 4: 11}  # ugt for ogt, and ult for olt
 
 
 def create_context() -> ir.Context:
@@ -66,6 +71,28 @@ def _propagate_nan(op: ir.Operation) -> ir.WalkResult:
     return ir.WalkResult.ADVANCE
 
 
+def _find_first_nan(op: ir.Operation) -> ir.WalkResult:
+    """The index of a maximum or a minimum would pass over NaN, where PyTorch takes the first."""
+    if op.name != "linalg.generic" or len(op.results) != 2:
+        return ir.WalkResult.ADVANCE
+    body = op.regions[0].blocks[0]
+    for test in [each for each in body.operations if each.name == "arith.cmpf"]:
+        predicate = _OR_UNORDERED.get(test.attributes["predicate"].value)
+        value, best = test.operands
+        if predicate and [value, best] == list(body.arguments)[:2]:
+            with ir.InsertionPoint(test), test.location:
+                tests = [_compare(predicate, value, best), _compare(_EQUAL, best, best)]
+                both = ir.Operation.create("arith.andi", [test.result.type], tests)
+            test.result.replace_all_uses_with(both.result)
+    return ir.WalkResult.ADVANCE
+
+
+def _compare(predicate: int, left: ir.Value, right: ir.Value) -> ir.Value:
+    attributes = {"predicate": ir.IntegerAttr.get(ir.IntegerType.get_signless(64), predicate)}
+    boolean = ir.IntegerType.get_signless(1)
+    return ir.Operation.create("arith.cmpf", [boolean], [left, right], attributes).result
+
+
 def _as_resource(value: ir.Attribute) -> ir.Attribute | None:
     """Returns a resource as it is, and makes one of a large constant that is inline."""
     if not isinstance(value, ir.DenseElementsAttr):
@@ -105,13 +132,14 @@ def _save(module: ir.Module, output: Path) -> None:
     )
 
 
-def lower(module: ir.Module, first_passes: str, output: Path) -> None:
-    """Runs `first_passes`, which lead to the backend contract, and then the rest."""
+def lower(module: ir.Module, first_passes: str, output: Path, *repairs: _Repair) -> None:
+    """Runs `first_passes`, which lead to the backend contract, then the rest, and `repairs`."""
     pipeline = f"builtin.module({first_passes},torch-backend-to-linalg-on-tensors-backend-pipeline)"
     with module.context, ir.Location.unknown():
         source = _get_signature(module)
         PassManager.parse(pipeline).run(module.operation)
-        module.operation.walk(_propagate_nan)
+        for repair in (_propagate_nan, *repairs):
+            module.operation.walk(repair)
         _restore_signs(module, source)
         _save(module, output)
 
@@ -122,4 +150,5 @@ def lower_exported(bytecode: bytes, output: Path) -> None:
         ir.Module.parse(bytecode, create_context()),
         "func.func(torch-match-quantized-custom-ops),torchdynamo-export-to-torch-backend-pipeline",
         output,
+        _find_first_nan,
     )

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils._pytree import tree_map_only
 from torch_mlir.extras.fx_decomp_util import get_decomposition_table
+
+from npu._frontends.torch_pools import LOCATORS, locate_adaptively
 
 aten = torch.ops.aten
 _CONVERT = torch.ops.prims.convert_element_type.default
@@ -79,18 +82,19 @@ def _pad(x: torch.Tensor, amounts: list[int], value: float = 0) -> Any:
 
 
 def _pool_adaptively(x: torch.Tensor, sizes: list[int]) -> Any:
-    """Windows of unequal sizes are refused, so each row and column of them is a reduction."""
-    if all(x.shape[axis] % size == 0 for axis, size in enumerate(sizes, -2)):
+    """Windows of unequal sizes are refused, so each row and column of them is a reduction.
+
+    In three dimensions, some conversions would also make the least finite number of -inf.
+    """
+    if len(sizes) == 2 and all(x.shape[axis] % size == 0 for axis, size in enumerate(sizes, -2)):
         return NotImplemented
-    positions = torch.arange(x.shape[-2] * x.shape[-1]).view(x.shape[-2:]).expand(x.shape)
-    for axis, size in ((-1, sizes[1]), (-2, sizes[0])):
+    maxima = x
+    for axis, size in reversed(list(enumerate(sizes, -len(sizes)))):
         count = x.shape[axis]
         bounds = [(i * count // size, -(-(i + 1) * count // size)) for i in range(size)]
-        parts = [x.narrow(axis, begin, end - begin).max(axis, True) for begin, end in bounds]
-        found = [part.indices + begin for part, (begin, _) in zip(parts, bounds, strict=True)]
-        x = torch.cat([part.values for part in parts], axis)
-        positions = positions.gather(axis, torch.cat(found, axis))
-    return x, positions
+        parts = [maxima.narrow(axis, begin, end - begin).amax(axis, True) for begin, end in bounds]
+        maxima = torch.cat(parts, axis)
+    return maxima, locate_adaptively(x, maxima, sizes)
 
 
 def _equal(left: torch.Tensor, right: torch.Tensor) -> Any:
@@ -112,6 +116,7 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
     return {
         **get_decomposition_table(),
         aten.adaptive_max_pool2d.default: _pool_adaptively,
+        aten.adaptive_max_pool3d.default: _pool_adaptively,
         aten.constant_pad_nd.default: _pad,
         aten.convolution.default: _convolve,
         aten.eq.Tensor: _equal,
@@ -123,6 +128,34 @@ def _describe(node: torch.fx.Node, example: object, origin: torch.fx.Node) -> No
     """Gives `node` the type of `example`, and the location of `origin`."""
     node.meta = origin.meta | {"val": example}
     node.meta.pop("tensor_meta", None)
+
+
+def _inline(origin: torch.fx.Node, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Adds to the graph what `function` does with the arguments, of which some are nodes."""
+    examples = torch.fx.node.map_arg(arguments, lambda node: node.meta["val"])
+    sources = [each for each in arguments if isinstance(each, torch.fx.Node)]
+    count = len(sources)
+    trace = make_fx(lambda *tensors: function(*tensors, *examples[count:]), get_decompositions())
+    with examples[0].fake_mode:
+        graph = trace(*examples[:count]).graph
+    copies = dict(zip(graph.find_nodes(op="placeholder"), sources, strict=True))
+    result = origin.graph.graph_copy(graph, copies)
+    for copy in list(copies.values())[count:]:
+        _describe(copy, copy.meta["val"], origin)
+    return result
+
+
+def replace_pool_indices(graph: torch.fx.Graph) -> None:
+    """A pool whose indices are unused stays as it is."""
+    for pool in [node for node in graph.nodes if node.target in LOCATORS]:
+        for indices in [user for user in pool.users if user.args[1] == 1 and user.users]:
+            with graph.inserting_before(indices):
+                maxima = graph.call_function(operator.getitem, (pool, 0))
+                _describe(maxima, pool.meta["val"][0], pool)
+                x, *rest = pool.args
+                found = _inline(pool, LOCATORS[pool.target], x, maxima, *rest)
+            indices.replace_all_uses_with(found)
+            graph.erase_node(indices)
 
 
 def copy_listed_inputs(graph: torch.fx.Graph) -> None:

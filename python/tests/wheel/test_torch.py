@@ -130,6 +130,69 @@ def test_nan_propagates():
     assert_same(npu.compile(Function(function), example_inputs=x)(x), function(x))
 
 
+def make_ties(shape):
+    """Has equal maxima, windows with several NaN, and windows that are all -inf."""
+    x = torch.randn(shape).round()
+    x[torch.rand(shape) < 0.15] = torch.nan
+    x[:, 0] = -torch.inf
+    return x
+
+
+F = nn.functional
+INDICES = {
+    "argmax": lambda x: (x.argmax(1), x.argmax(), x.argmin(-1, keepdim=True), x.half().argmin(2)),
+    "max": lambda x: (x.max(2), x.min(1, keepdim=True), x.double().max(-1)),
+    "pool 1-D": lambda x: F.max_pool1d(x[0], 3, 2, 1, return_indices=True),
+    "pool": lambda x: F.max_pool2d(x, 3, 2, 1, return_indices=True),
+    "pool ceil": lambda x: F.max_pool2d(x, (3, 2), ceil_mode=True, return_indices=True),
+    "pool dilated": lambda x: F.max_pool2d(x, 3, 1, 1, 2, return_indices=True),
+    "pool 3-D": lambda x: F.max_pool3d(x[None], (1, 2, 3), return_indices=True),
+    "pool of uint8": lambda x: F.max_pool2d((x > 0).byte() * 200, 2, return_indices=True),
+    "adaptive even": lambda x: F.adaptive_max_pool2d(x, (2, 1), True),
+    "adaptive": lambda x: F.adaptive_max_pool2d(x, (3, 4), True),
+    "adaptive 3-D": lambda x: F.adaptive_max_pool3d(x, (4, 3, 2), True),
+}
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize("name", INDICES)
+def test_indices_of_extremes(name):
+    module, x = Function(INDICES[name]), make_ties((2, 4, 8, 7))
+    assert_same(npu.compile(module, example_inputs=x)(x), module(x))
+
+
+def test_first_nan_of_a_reduction_in_many_tiles():
+    x = torch.randn(300_000)
+    x[[170_001, 170_002, 290_000]] = torch.nan
+    model = npu.compile(Function(torch.argmax), "micro", example_inputs=x, host_fallback=False)
+    assert model(x) == (170_001,)
+
+
+def stride(x):
+    return x.as_strided((2, 3), (1, 2), 1)
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize("function", [stride, lambda x: stride(x + 1), torch.enable_grad()(stride)])
+def test_as_strided_needs_a_dense_argument(function):
+    x = torch.randn(4, 4)
+    model = npu.compile(Function(function), example_inputs=x.t())
+    for run in (model, torch.compile(function, backend="npu")):
+        assert_same(run(x), function(x))
+        for other in (x.t(), torch.randn(5, 4)[1:]):
+            with pytest.raises(npu.Error, match=r"must be contiguous.*as_strided.*\.clone"):
+                run(other)
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+def test_strides_that_do_not_matter():
+    def function(x):
+        return stride(x.clone(memory_format=torch.contiguous_format)), x.unfold(0, 2, 1)
+
+    x = torch.randn(4, 4).t()
+    assert_same(npu.compile(Function(function), example_inputs=x)(x), function(x))
+
+
 def test_unsigned():
     x = torch.arange(256, dtype=torch.uint8).flip(0).reshape(1, 1, 16, 16).roll(1, 2)
     module = Function(lambda x: (x / 255, x > 100, x.amax(2), nn.functional.max_pool2d(x, 2)))
@@ -182,6 +245,55 @@ def test_backend_with_a_graph_break():
     compiled = torch.compile(function, backend="npu")
     for x, scale in [(torch.ones(3), 2.0), (-torch.ones(5), 3.0), (torch.ones(6), 4.0)]:
         assert_same(compiled(x, scale), function(x, scale))
+
+
+VIEWS = {
+    "of an argument": lambda x: (x[1:, ::2], x.t(), x.float(), x + 1),
+    "of each other": lambda x: ((y := x + 1)[1], y, y.t()[2:], y.clone()),
+    "of a hidden tensor": lambda x: ((y := x * 2)[:3], y[2:]),
+    "broadcast": lambda x: (x.sum(0).expand(3, -1),),
+}
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize("name", VIEWS)
+def test_backend_gives_views(name):
+    def write_to_each(function, rows, start):
+        base = torch.arange(60.0).view(10, 6)
+        results = function(base[start : start + rows])
+        for index, result in enumerate((*results, base)):
+            result[-1] += index + 1
+        return base, results, [result.stride() for result in results]
+
+    compiled = torch.compile(VIEWS[name], backend="npu")
+    for place in [(4, 2), (4, 0), (5, 3)]:
+        assert_same(write_to_each(compiled, *place), write_to_each(VIEWS[name], *place), 0)
+
+
+def test_backend_gives_views_of_a_buffer():
+    module = Block().eval()
+    module.forward = lambda x: (module.offset[1:], module.head(x))
+    view, logits = torch.compile(module, backend="npu")(torch.randn(1, 8))
+    view.fill_(7)
+    assert module.offset[1:].tolist() == [7, 7, 7]
+    assert logits.relu_().min() >= 0
+
+
+def test_backend_follows_the_strides_of_an_argument():
+    def function(x):
+        y = x + 1
+        y.reshape(-1).add_(1)
+        return y, y.permute(1, 2, 0).view(-1)
+
+    x = torch.randn(3, 4, 2).permute(2, 0, 1)
+    assert_same(torch.compile(function, backend="npu")(x), function(x))
+
+
+def test_backend_with_dynamic_numbers():
+    compiled = torch.compile(lambda x, k: (x * k, x.shape[0] * 2), backend="npu", dynamic=True)
+    for size, factor in [(3, 2.0), (5, 3.0)]:
+        product, count = compiled(torch.ones(size), factor)
+        assert (product.tolist(), type(count), count) == ([factor] * size, int, 2 * size)
 
 
 def test_backend_does_not_train():
