@@ -139,6 +139,19 @@ void Guard::arithmeticShift() {
                           b, amount, constant(amount, APInt(bits, bits - 1))));
 }
 
+/// If `real` is the result of an `OpT` with a constant on the given side of 0,
+/// returns that constant and replaces `real` by the other operand.
+template <typename OpT>
+static std::optional<APFloat> peelBound(Value &real, bool isLower) {
+  auto op = real.getDefiningOp<OpT>();
+  APFloat bound(0.0);
+  if (!op || !matchPattern(op.getRhs(), m_ConstantFloat(&bound)) ||
+      bound.isNaN() || (!bound.isZero() && bound.isNegative() != isLower))
+    return std::nullopt;
+  real = op.getLhs();
+  return bound;
+}
+
 /// Clamps the float, which takes processors fewer instructions than to choose
 /// among integers.
 void Guard::floatToInteger(bool isSigned) {
@@ -153,26 +166,30 @@ void Guard::floatToInteger(bool isSigned) {
     op->erase();
     return Guard(wide).floatToInteger(/*isSigned=*/true);
   }
+  // A quantisation has a clamp of its own, which this one then does too.
   Value real = op->getOperand(0);
+  auto highest = peelBound<arith::MinimumFOp>(real, /*isLower=*/false);
+  auto lowest = peelBound<arith::MaximumFOp>(real, /*isLower=*/true);
   const llvm::fltSemantics &semantics =
       cast<FloatType>(getElementTypeOrSelf(real)).getFloatSemantics();
   unsigned bits = getWidth(op->getResult(0));
   Value clamped = select(compare(CmpFPredicate::ORD, real, real), real,
                          constant(real, APFloat::getZero(semantics)));
-  auto clampTo = [&](const APInt &end, CmpFPredicate isWithin,
-                     CmpFPredicate isBeyond) {
+  auto clampTo = [&](const APInt &end, const std::optional<APFloat> &own,
+                     CmpFPredicate isWithin, CmpFPredicate isBeyond) {
     APFloat nearest(semantics);
     bool isExact = nearest.convertFromAPInt(
                        end, isSigned, APFloat::rmTowardZero) == APFloat::opOK;
-    Value bound = constant(real, nearest);
+    bool isTighter = own && abs(*own) <= abs(nearest);
+    Value bound = constant(real, isTighter ? *own : nearest);
     clamped = select(compare(isWithin, clamped, bound), clamped, bound);
-    if (!isExact)
+    if (!isExact && !isTighter)
       overrideResult(compare(isBeyond, real, bound), end);
   };
-  clampTo(llvm::APSInt::getMinValue(bits, !isSigned), CmpFPredicate::OGT,
-          CmpFPredicate::OLT);
-  clampTo(llvm::APSInt::getMaxValue(bits, !isSigned), CmpFPredicate::OLT,
-          CmpFPredicate::OGT);
+  clampTo(llvm::APSInt::getMinValue(bits, !isSigned), lowest,
+          CmpFPredicate::OGT, CmpFPredicate::OLT);
+  clampTo(llvm::APSInt::getMaxValue(bits, !isSigned), highest,
+          CmpFPredicate::OLT, CmpFPredicate::OGT);
   op->setOperand(0, clamped);
 }
 
