@@ -36,9 +36,9 @@ static Tensor inventValues(ShapedType type, uint64_t seed) {
 }
 
 static DenseElementsAttr toAttribute(ShapedType type, const Tensor &tensor) {
-  unsigned bits = type.getElementTypeBitWidth();
-  if (bits == 8 * getElementBytes(type.getElementType()))
+  if (!hasSpareBits(type))
     return DenseElementsAttr::getFromRawBuffer(type, tensor.getBytes());
+  unsigned bits = type.getElementTypeBitWidth();
   auto values =
       llvm::map_to_vector(llvm::seq(type.getNumElements()), [&](int64_t index) {
         return APInt(64, tensor.getInteger(index)).trunc(bits);

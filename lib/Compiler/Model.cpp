@@ -111,9 +111,9 @@ LogicalResult Model::ensureTimed() {
 /// Returns the index and the value of the first that does.
 static std::optional<std::pair<int64_t, int64_t>>
 findOutOfRange(Type type, const void *data) {
-  auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
-  if (!element || element.getWidth() == 8 * getElementBytes(element))
+  if (!hasSpareBits(type))
     return std::nullopt;
+  auto element = cast<IntegerType>(getElementTypeOrSelf(type));
   auto shaped = dyn_cast<ShapedType>(type);
   int64_t elementBytes = getElementBytes(element);
   for (int64_t index : llvm::seq(shaped ? shaped.getNumElements() : 1)) {

@@ -10,6 +10,7 @@
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
@@ -26,6 +27,11 @@ int64_t npu::getElementBytes(Type type) {
   return type.isIndex() ? 8
                         : llvm::PowerOf2Ceil(llvm::divideCeil(
                               type.getIntOrFloatBitWidth(), 8));
+}
+
+bool npu::hasSpareBits(Type type) {
+  auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  return element && element.getWidth() != 8 * getElementBytes(element);
 }
 
 static int64_t clampToSigned(uint64_t value) {
@@ -166,9 +172,7 @@ FailureOr<ArrayRef<char>> npu::getBytes(ElementsAttr elements,
   Type type = elements.getElementType();
   size_t elementBytes = getElementBytes(type);
   auto dense = dyn_cast<DenseIntOrFPElementsAttr>(elements);
-  bool isWholeBytes =
-      type.isIndex() || type.getIntOrFloatBitWidth() == 8 * elementBytes;
-  if (dense && isWholeBytes && dense.getRawData().size() == sizeBytes)
+  if (dense && !hasSpareBits(type) && dense.getRawData().size() == sizeBytes)
     return dense.getRawData();
 
   storage.resize(sizeBytes);

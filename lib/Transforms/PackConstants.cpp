@@ -98,8 +98,7 @@ static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
   OpBuilder builder(constant);
   packed.resize(roundUp(packed.size(), elementBytes));
   Type elementType = constant.getType().getElementType();
-  if (!elementType.isIndex() &&
-      elementType.getIntOrFloatBitWidth() != 8 * elementBytes)
+  if (hasSpareBits(elementType))
     elementType = builder.getIntegerType(8 * elementBytes);
   auto type = RankedTensorType::get(packed.size() / elementBytes, elementType);
   Value replacement = npu::ConstantOp::create(

@@ -77,12 +77,6 @@ static ArrayType getArrayType(Type type) {
           shaped ? shaped.getShape() : ArrayRef<int64_t>()};
 }
 
-/// Whether an array for `type` can hold values that its elements cannot.
-static bool hasSpareBits(Type type) {
-  auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
-  return element && element.getWidth() != 8 * getElementBytes(element);
-}
-
 Executable::Executable(std::shared_ptr<SharedSession> session,
                        std::unique_ptr<Model> model)
     : messages(session->takeMessages()), session(std::move(session)),

@@ -21,6 +21,9 @@ constexpr int64_t kMaxDramBytes = int64_t{1} << 34;
 bool isSupportedElementType(mlir::Type type);
 /// Returns the power of two bytes that hold an element of a supported type.
 int64_t getElementBytes(mlir::Type type);
+
+/// Returns true if the elements of `type`, as an i4, do not fill their bytes.
+bool hasSpareBits(mlir::Type type);
 /// Returns the bytes of all the elements, saturating rather than overflowing.
 int64_t getDenseBytes(mlir::ShapedType type);
 
