@@ -1,11 +1,13 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 option(NPU_BUILD_COMPILER "Build what needs MLIR, and not only the runtime and the simulator" ON)
 if(NPU_BUILD_COMPILER AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
-  include(cmake/NpuToolchain.cmake)
+  include(cmake/NpuFindMlir.cmake)
 endif()
 project(npu VERSION 0.1.0 LANGUAGES C CXX)
 
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(NpuCheckCompiler)
 include(CMakeDependentOption)
 include(GNUInstallDirs)
 cmake_dependent_option(NPU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} NPU_BUILD_COMPILER OFF)
@@ -21,7 +23,6 @@ find_package(hwy CONFIG)
 if(NOT hwy_FOUND)
   message(FATAL_ERROR "Install Highway: libhwy-dev on Debian and Ubuntu, highway in Homebrew")
 endif()
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(AddNpu)
 include(NpuAddModel)
 

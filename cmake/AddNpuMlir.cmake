@@ -7,6 +7,28 @@ include(AddMLIR)
 include(NpuMlirTargets)
 target_include_directories(Npu::MlirHeaders SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/include")
 
+# An MLIR that is part of this build has the same compiler as we do. One that is
+# installed holds the names of its traits, which show whether Clang spelled them.
+# Apple's linker cannot respell them, but there the compiler is Clang anyway.
+block(PROPAGATE NPU_MLIR_IS_FROM_CLANG)
+  get_target_property(is_installed MLIRIR IMPORTED)
+  if(is_installed AND NOT APPLE)
+    get_target_property(library MLIRIR LOCATION)
+    file(STRINGS "${library}" name REGEX "DesiredTypeName = [A-Za-z:]+<Empty>" LIMIT_COUNT 1)
+    if(name)
+      set(NPU_MLIR_IS_FROM_CLANG ON)
+    endif()
+  endif()
+endblock()
+
+# LLVM's linker takes a fraction of GNU ld's time on MLIR. -B makes the compiler
+# use the one that came with this LLVM, which is often not on the PATH.
+if(PROJECT_IS_TOP_LEVEL AND LINUX AND NOT CMAKE_LINKER_TYPE
+   AND EXISTS "${LLVM_TOOLS_BINARY_DIR}/ld.lld")
+  set(CMAKE_LINKER_TYPE LLD)
+  add_link_options("-B${LLVM_TOOLS_BINARY_DIR}")
+endif()
+
 # Parsing MLIR's headers is most of the time that a small file takes.
 if(NPU_PRECOMPILE_HEADERS)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/Precompiled.cpp" CONTENT "")

@@ -4,22 +4,23 @@ include(CMakePackageConfigHelpers)
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Npu")
 
 function(npu_export name)
-  install(TARGETS ${ARGN} EXPORT Npu${name}Targets LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  install(TARGETS ${ARGN} EXPORT Npu${name}Targets LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}"
+          FILE_SET HEADERS)
   install(EXPORT Npu${name}Targets NAMESPACE Npu:: DESTINATION "${package}")
 endfunction()
 
-npu_export(Runtime NpuMachine NpuRuntime NpuConformance NpuSimulator NpuRuntimeShared)
-install(DIRECTORY include/npu/Machine include/npu/Runtime include/npu/Conformance
-        include/npu/Simulator DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/npu")
+npu_export(Runtime NpuMachine NpuRuntime NpuProgram NpuConformance NpuSimulator NpuRuntimeShared)
+# Firmware compiles the runtime itself.
+install(FILES lib/Runtime/Runtime.c DESTINATION "${CMAKE_INSTALL_DATADIR}/npu")
 
 if(NPU_BUILD_COMPILER)
-  npu_export(Compiler NpuPlanner NpuDialect NpuTransforms NpuConversion NpuCompilerCore
-             NpuCompiler NpuCAPI)
+  npu_export(Compiler NpuPlanner NpuTypeNames NpuDialect NpuTransforms NpuConversion
+             NpuCompilerCore NpuCompiler NpuCAPI)
   npu_export(Tool npu-compile npu-lsp-server npu-opt npu-run NpuPlugin)
   install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/"
           DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}"
-          FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
-  install(FILES cmake/NpuMlirTargets.cmake DESTINATION "${package}")
+          FILES_MATCHING PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
+  install(FILES cmake/NpuCheckCompiler.cmake cmake/NpuMlirTargets.cmake DESTINATION "${package}")
 endif()
 
 configure_package_config_file(cmake/NpuConfig.cmake.in NpuConfig.cmake

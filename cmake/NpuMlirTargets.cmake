@@ -7,7 +7,7 @@ endif()
 
 add_library(Npu::MlirHeaders INTERFACE IMPORTED GLOBAL)
 target_include_directories(Npu::MlirHeaders INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-target_compile_features(Npu::MlirHeaders INTERFACE cxx_std_17)
+target_compile_features(Npu::MlirHeaders INTERFACE cxx_std_23)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(Npu::MlirHeaders INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 endif()

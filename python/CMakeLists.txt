@@ -25,13 +25,16 @@ endif()
 if(APPLE)
   target_link_options(npu-python PRIVATE "LINKER:-exported_symbol,_PyInit__core")
 else()
-  set(archives -Wl,--start-group ${archives} -Wl,--end-group)
+  list(JOIN archives "," archives)
+  set(archives "$<LINK_GROUP:RESCAN,${archives}>")
+  # The system that imports the module may have an older libstdc++.
+  target_link_options(npu-python PRIVATE -static-libstdc++ -static-libgcc)
   target_link_options(npu-python PRIVATE "LINKER:--gc-sections" "LINKER:--as-needed"
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exports.map")
 endif()
 # GNU ld needs the archives to come after all that use them.
 target_link_libraries(npu-python PRIVATE NpuRunMain NpuToolSupport NpuCompilerCore NpuConversion
-  NpuTransforms NpuDialect ${archives} ${CMAKE_DL_LIBS})
+  NpuTransforms NpuDialect NpuTypeNames ${archives} ${CMAKE_DL_LIBS})
 if(LLVM_ENABLE_ZLIB)
   find_package(ZLIB REQUIRED)
   target_link_libraries(npu-python PRIVATE ZLIB::ZLIB)

@@ -35,6 +35,12 @@ if models.is_dir():
 if "-fsanitize" in config.cxx_flags:
     config.available_features.add("sanitizer")
 
+if config.cxx_id == "GNU" and config.mlir_is_from_clang:
+    config.available_features.add("gcc-with-clangs-mlir")
+
+if all(Path("/usr", path).exists() for path in ("bin/g++-12", "share/cmake-3.25")):
+    config.available_features.add("debian-12-tools")
+
 # The runtime, the simulator and Highway for Arm.
 aarch64 = lit_config.params.get("aarch64", "")
 if aarch64:

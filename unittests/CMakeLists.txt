@@ -24,6 +24,7 @@ npu_add_unittest(Planner
 npu_add_unittest(Runtime
   Runtime/RuntimeTest.cpp
 )
+target_link_libraries(NpuRuntimeTests PRIVATE NpuProgram)
 npu_add_unittest(Simulator
   Simulator/ByteMapTest.cpp
   Simulator/CheckerTest.cpp
@@ -37,6 +38,13 @@ npu_add_unittest(Conformance
   Conformance/ConformanceTest.cpp
 )
 target_link_libraries(NpuConformanceTests PRIVATE NpuSimulator)
+if(NPU_MLIR_IS_FROM_CLANG)
+  npu_add_unittest(TypeNames
+    TypeNames/TypeNamesTest.cpp
+  )
+  target_link_libraries(NpuTypeNamesTests PRIVATE Npu::MlirLibraries)
+  set_target_properties(NpuTypeNamesTests PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endif()
 npu_add_unittest(Compiler
   Compiler/ThreadsTest.cpp
 )

@@ -15,21 +15,38 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def find_objects(build: Path) -> dict[Path, Path]:
+def find_objects(commands: list[dict[str, str]], build: Path) -> dict[Path, Path]:
     """Return the object file of each source that is neither generated nor a package's."""
     objects = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
+    for entry in commands:
         source = Path(entry["file"]).resolve()
-        words = shlex.split(entry["command"])
         if not source.is_relative_to(build) and "site-packages" not in source.parts:
-            objects[source] = Path(entry["directory"], words[words.index("-o") + 1])
+            objects[source] = Path(entry["output"])
     return objects
+
+
+def precompile_headers(clang: str, commands: list[dict[str, str]]) -> None:
+    """Put Clang's form of each header that GCC has precompiled beside it.
+
+    clang-tidy cannot read GCC's, and finds its own by the suffix.
+    """
+    for entry in commands:
+        by_gcc = Path(entry["output"])
+        by_clang = by_gcc.with_suffix(".pch")
+        if by_gcc.suffix != ".gch" or is_newer(by_clang, by_gcc):
+            continue
+        words = shlex.split(entry["command"])
+        flags = words[1 : words.index("-include")]
+        subprocess.run([clang, *flags, by_gcc.with_suffix(""), "-o", by_clang], check=True)
+
+
+def is_newer(path: Path, *others: Path) -> bool:
+    return path.exists() and all(path.stat().st_mtime > other.stat().st_mtime for other in others)
 
 
 def check(clang_tidy: str, build: Path, source: Path, compiled: Path) -> bool:
     stamp = compiled.with_suffix(".tidy")
-    changed = max(path.stat().st_mtime for path in (compiled, ROOT / ".clang-tidy"))
-    if stamp.exists() and stamp.stat().st_mtime > changed:
+    if is_newer(stamp, compiled, ROOT / ".clang-tidy"):
         return True
     result = subprocess.run(
         [clang_tidy, "--quiet", "-p", build, source], capture_output=True, text=True, check=False
@@ -43,6 +60,7 @@ def check(clang_tidy: str, build: Path, source: Path, compiled: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clang", required=True, help="the clang++ of the same release")
     parser.add_argument("--clang-tidy", required=True)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--jobs", type=int, default=1)
@@ -50,11 +68,13 @@ def main() -> int:
     args = parser.parse_args()
 
     build = args.build.resolve()
-    objects = find_objects(build)
+    commands = json.loads((build / "compile_commands.json").read_text())
+    objects = find_objects(commands, build)
     sources = [source.resolve() for source in args.sources] or list(objects)
     for source in sources:
         if source not in objects:
             parser.error(f"the build does not compile {source}")
+    precompile_headers(args.clang, commands)
     with ThreadPoolExecutor(args.jobs) as pool:
         passed = list(pool.map(lambda s: check(args.clang_tidy, build, s, objects[s]), sources))
     return 0 if all(passed) else 1

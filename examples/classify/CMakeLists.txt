@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(classify C)
+set(CMAKE_C_STANDARD 23)
 
 if(NOT TARGET Npu::Runtime)
   find_package(Npu REQUIRED)

@@ -18,13 +18,13 @@ static npu_model_main_arg0_t image[NPU_MODEL_MAIN_ARG0_ELEMENTS];
 static npu_model_main_result0_t scores[NPU_MODEL_MAIN_RESULT0_ELEMENTS];
 static int64_t scratch[NPU_MODEL_MAIN_SCRATCH_BYTES / sizeof(int64_t) + 1];
 
-/// Returns 0 unless `file` is a binary PPM image of the model's size.
-static int readImage(FILE *file) {
+/// Returns false unless `file` is a binary PPM image of the model's size.
+static bool readImage(FILE *file) {
   int width, height;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   if (fscanf(file, "P6 %9d %9d 255%*c", &width, &height) != 2 ||
       height != NPU_MODEL_MAIN_ARG0_DIM1 || width != NPU_MODEL_MAIN_ARG0_DIM2)
-    return 0;
+    return false;
   int zeroPoint = (npu_model_main_arg0_t)-1 < 0 ? -128 : 0;
   for (int i = 0; i < NPU_MODEL_MAIN_ARG0_ELEMENTS; ++i)
     image[i] = (npu_model_main_arg0_t)(fgetc(file) + zeroPoint);
@@ -32,7 +32,7 @@ static int readImage(FILE *file) {
 }
 
 int main(int argc, char **argv) {
-  FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+  FILE *file = argc == 2 ? fopen(argv[1], "rb") : nullptr;
   if (!file || !readImage(file)) {
     fprintf(stderr, "error: give a binary PPM image of %d x %d pixels\n",
             NPU_MODEL_MAIN_ARG0_DIM2, NPU_MODEL_MAIN_ARG0_DIM1);

@@ -63,6 +63,12 @@ static npu_status end(void *context) {
 }
 
 npu_driver getRecordingDriver(Recorder *recorder) {
-  return (npu_driver){recorder,     begin,   submit,    launchMatrix,
-                      launchVector, waitFor, enterHost, end};
+  return (npu_driver){.context = recorder,
+                      .begin = begin,
+                      .submit = submit,
+                      .launch_matrix = launchMatrix,
+                      .launch_vector = launchVector,
+                      .wait = waitFor,
+                      .enter_host = enterHost,
+                      .end = end};
 }

@@ -14,10 +14,11 @@ static void report(void *file, const char *test, const char *problem) {
   fprintf(file, "%s: %s\n", test, problem ? problem : "passed");
 }
 
-int main(void) {
+int main() {
   const npu_target *target = &npu_stripes_main_table.target;
   npu_simulator *simulator = npu_simulator_create(target);
-  Recorder recorder = {tmpfile(), npu_simulator_get_driver(simulator), 0};
+  Recorder recorder = {.file = tmpfile(),
+                       .next = npu_simulator_get_driver(simulator)};
   npu_driver driver = getRecordingDriver(&recorder);
   if (!recorder.file || npu_test_driver(&driver, target, report, stderr))
     return 1;

@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(host_compiler C CXX)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(NOT TARGET Npu::Compiler)
   find_package(Npu REQUIRED COMPONENTS Compiler)

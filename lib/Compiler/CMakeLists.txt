@@ -20,6 +20,7 @@ npu_add_mlir_library(CompilerCore
   Tensor.cpp
   Trace.cpp
 
+  HEADERS npu/Compiler
   LINK NpuConversion
 )
 

@@ -4,5 +4,5 @@ npu_add_library(Conformance
   RandomCommand.cpp
   Trial.cpp
 
-  LINK NpuMachine NpuRuntime
+  LINK NpuProgram
 )

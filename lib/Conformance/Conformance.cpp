@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <format>
 #include <numeric>
 
 using namespace npu;
@@ -84,13 +85,13 @@ static Problem testLevels(const npu_driver &driver, const Target &target,
 
 static Problem testStrides(const npu_driver &driver, const npu_target &target) {
   uint32_t maxLevels = target.dma_max_extent < 2  ? 1
-                       : target.dma_max_rank == 3 ? NPU_MAX_DMA_LEVELS
+                       : target.dma_max_rank == 3 ? int64_t{NPU_MAX_DMA_LEVELS}
                                                   : target.dma_max_rank;
   for (uint32_t numLevels = 1; numLevels <= maxLevels; ++numLevels)
     for (uint32_t bytes : {1, 2, 4, 8})
       if (Problem problem = testLevels(driver, {target, ""}, numLevels, bytes))
-        return "with " + std::to_string(numLevels) + " levels of elements of " +
-               std::to_string(bytes) + " bytes, " + *problem;
+        return std::format("with {} levels of elements of {} bytes, {}",
+                           numLevels, bytes, *problem);
   return std::nullopt;
 }
 
@@ -130,7 +131,7 @@ static Problem testMatrix(const npu_driver &driver, const Target &target,
     trial.copy(kStore, kResult, 0, 0, sizeBytes);
     trial.expected = execute(command, sram);
     if (Problem problem = trial.findProblem(driver))
-      return "for command " + std::to_string(seed) + ", " + *problem;
+      return std::format("for command {}, {}", seed, *problem);
   }
   return std::nullopt;
 }
@@ -177,16 +178,17 @@ static Problem testVector(const npu_driver &driver, const npu_target &target) {
        ++step) {
     trial.launch(
         NPU_QUEUE_VECTOR,
-        npu_vector_command{trial.after({kLoad}),
-                           /*kernel=*/1,
-                           /*ops=*/3,
-                           /*num_loops=*/3,
-                           /*num_operands=*/4,
-                           {5, 4, 3},
-                           {{NPU_ROLE_INPUT, 1, 0, 0, {3, 16, 70}},
-                            {NPU_ROLE_TABLE, 1, 256, kTable, {}},
-                            {NPU_ROLE_INDEX, 8, 0, step, {0, 0, 1}},
-                            {NPU_ROLE_ACCUMULATOR, 1, 0, kSums, {1, 0, 9}}}});
+        npu_vector_command{
+            .header = trial.after({kLoad}),
+            .kernel = 1,
+            .ops = 3,
+            .num_loops = 3,
+            .num_operands = 4,
+            .extents = {5, 4, 3},
+            .operands = {{NPU_ROLE_INPUT, 1, 0, 0, {3, 16, 70}},
+                         {NPU_ROLE_TABLE, 1, 256, kTable, {}},
+                         {NPU_ROLE_INDEX, 8, 0, step, {0, 0, 1}},
+                         {NPU_ROLE_ACCUMULATOR, 1, 0, kSums, {1, 0, 9}}}});
     for (int point = 0; point < 5 * 4 * 3; ++point) {
       int x = point % 5, y = point / 5 % 4, z = point / 20;
       std::byte &sum = sram[kSums + x + 9 * z];
@@ -226,8 +228,11 @@ static Problem testHost(const npu_driver &driver, const npu_target &target) {
   }};
   trial.copy(kLoad, kArgument, 0, 0, kBlockBytes);
   trial.copy(kStore, NPU_BUFFER_SCRATCH, 0, 0, kBlockBytes);
-  trial.table.add(npu_host_command{
-      {}, /*function=*/0, /*ops=*/1, kBlockBytes, kBlockBytes, kBlockBytes});
+  trial.table.add(npu_host_command{.function = 0,
+                                   .ops = 1,
+                                   .points = kBlockBytes,
+                                   .read_bytes = kBlockBytes,
+                                   .write_bytes = kBlockBytes});
   trial.copy(kLoad, NPU_BUFFER_SCRATCH, 0, 0, kBlockBytes);
   trial.copy(kStore, kResult, 0, 0, kBlockBytes);
   const Bytes &argument = trial.buffers[kArgument];

@@ -86,11 +86,11 @@ private:
     npu_matrix_operand operand = {type, 0, {}};
     operand.address =
         (sram.size() / elementBytes + between(1, 3)) * elementBytes;
-    std::reverse(loops.begin(), loops.end());
+    std::ranges::reverse(loops);
     if (isExtreme)
       shuffle(loops);
     else if (!isChannelsLast)
-      std::sort(loops.begin(), loops.end(), [](int lhs, int rhs) {
+      std::ranges::sort(loops, [](int lhs, int rhs) {
         auto getKey = [](int loop) {
           return std::pair(loop >= NPU_LOOP_D && loop <= NPU_LOOP_W, loop);
         };

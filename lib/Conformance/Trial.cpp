@@ -7,6 +7,7 @@
 #include "Trial.h"
 
 #include <algorithm>
+#include <format>
 #include <random>
 
 using namespace npu::conformance;
@@ -33,9 +34,16 @@ npu_descriptor Trial::describe(npu_queue queue, uint32_t buffer,
   npu_header header = after(
       {NPU_QUEUE_LOAD, NPU_QUEUE_STORE, NPU_QUEUE_MATRIX, NPU_QUEUE_VECTOR});
   header.after[queue] = 0;
-  return {header, queue,      /*element_bytes=*/1, /*num_levels=*/1,
-          buffer, dramOffset, sramAddress,         {sizeBytes},
-          {1},    {1}};
+  return {.header = header,
+          .queue = queue,
+          .element_bytes = 1,
+          .num_levels = 1,
+          .dram_buffer = buffer,
+          .dram_offset = dramOffset,
+          .sram_address = sramAddress,
+          .extents = {sizeBytes},
+          .dram_strides = {1},
+          .sram_strides = {1}};
 }
 
 void Trial::add(const npu_descriptor &descriptor) {
@@ -77,11 +85,9 @@ std::optional<std::string> Trial::findProblem(const npu_driver &driver) {
   for (uint32_t buffer : {uint32_t{NPU_BUFFER_CONSTANTS}, kArgument})
     if (buffers[buffer] != before[buffer])
       return "a buffer that may only be read has changed";
-  auto [actual, wanted] = std::mismatch(
-      buffers[kResult].begin(), buffers[kResult].end(), expected.begin());
+  auto [actual, wanted] = std::ranges::mismatch(buffers[kResult], expected);
   if (wanted == expected.end())
     return std::nullopt;
-  return "byte " + std::to_string(wanted - expected.begin()) +
-         " of the result is " + std::to_string(int(*actual)) +
-         ", but should be " + std::to_string(int(*wanted));
+  return std::format("byte {} of the result is {}, but should be {}",
+                     wanted - expected.begin(), int(*actual), int(*wanted));
 }

@@ -8,7 +8,7 @@
 #define NPU_LIB_CONFORMANCE_TRIAL_H
 
 #include "npu/Machine/Target.h"
-#include "npu/Runtime/TableBuilder.h"
+#include "npu/Program/TableBuilder.h"
 
 namespace npu::conformance {
 

@@ -170,8 +170,8 @@ void Guard::floatToInteger(bool isSigned) {
   Value real = op->getOperand(0);
   auto highest = peelBound<arith::MinimumFOp>(real, /*isLower=*/false);
   auto lowest = peelBound<arith::MaximumFOp>(real, /*isLower=*/true);
-  const llvm::fltSemantics &semantics =
-      cast<FloatType>(getElementTypeOrSelf(real)).getFloatSemantics();
+  auto type = cast<FloatType>(getElementTypeOrSelf(real));
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
   unsigned bits = getWidth(op->getResult(0));
   Value clamped = select(compare(CmpFPredicate::ORD, real, real), real,
                          constant(real, APFloat::getZero(semantics)));

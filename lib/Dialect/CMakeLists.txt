@@ -10,7 +10,8 @@ npu_add_mlir_library(Dialect
   MemoryMap.cpp
   Ops.cpp
   ScalarBody.cpp
+  TypeIDCheck.cpp
   Window.cpp
 
-  LINK NpuMachine
+  LINK NpuMachine NpuTypeNames
 )

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "TypeIDCheck.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -48,6 +49,7 @@ struct NPUAsmInterface : OpAsmDialectInterface {
 } // namespace
 
 void NPUDialect::initialize() {
+  checkTypeIDs(getContext());
   registerAttributes();
   addTypes<
 #define GET_TYPEDEF_LIST

@@ -7,6 +7,7 @@
 #include "npu/Machine/Access.h"
 
 #include <algorithm>
+#include <span>
 
 using namespace npu;
 
@@ -26,11 +27,10 @@ int64_t StridedRegion::getEnd() const {
 
 StridedRegion StridedRegion::normalize() const {
   std::array<Level, kMaxLevels> sorted = levels;
-  std::sort(sorted.begin(), sorted.begin() + numLevels,
-            [](const Level &lhs, const Level &rhs) {
-              return std::pair(lhs.strideBytes, lhs.extent) <
-                     std::pair(rhs.strideBytes, rhs.extent);
-            });
+  std::ranges::sort(std::span(sorted).first(numLevels), {},
+                    [](const Level &level) {
+                      return std::pair(level.strideBytes, level.extent);
+                    });
   StridedRegion result(address, elementBytes);
   for (int i = 0; i < numLevels; ++i) {
     Level *last =
@@ -62,8 +62,8 @@ bool StridedRegion::overlapsItself() const {
   std::vector<std::pair<int64_t, int64_t>> runs;
   forEachRun(
       [&](int64_t begin, int64_t end) { runs.emplace_back(begin, end); });
-  std::sort(runs.begin(), runs.end());
-  return std::adjacent_find(runs.begin(), runs.end(), [](auto run, auto next) {
+  std::ranges::sort(runs);
+  return std::ranges::adjacent_find(runs, [](auto run, auto next) {
            return run.second > next.first;
          }) != runs.end();
 }

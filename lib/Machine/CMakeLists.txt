@@ -5,6 +5,7 @@ npu_add_library(Machine
   Timing.cpp
   Transfer.cpp
 )
+target_compile_features(NpuMachine PUBLIC cxx_std_23)
 
 # A project in C alone can link the simulator and the conformance test.
 set(cxx_libraries ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

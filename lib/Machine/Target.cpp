@@ -7,6 +7,7 @@
 #include "npu/Machine/Target.h"
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 using namespace npu;
@@ -51,29 +52,27 @@ const TargetKey *Target::findKey(std::string_view name) {
 }
 
 Target Target::getDefault() {
-  Target target{};
-  target.name = "edge";
-  target.clock_mhz = 1000;
-  target.sram_bytes = 256 << 10;
-  target.lanes = 32;
-  target.dot_bytes = 32;
-  target.window_bytes = 4;
-  target.vector_ops = 8;
-  target.gather_factor = 4;
-  target.compute_setup_cycles = 16;
-  target.queue_depth = 16;
-  target.launch_cycles = 16;
-  target.submit_cycles = 200;
-  target.dram_bytes_per_cycle = 10;
-  target.dram_burst_bytes = 64;
-  target.dma_setup_cycles = 16;
-  target.dma_run_cycles = 2;
-  target.descriptor_bytes = 64;
-  target.descriptor_slots = 32;
-  target.dma_max_rank = 3;
-  target.dma_max_extent = 65535;
-  target.dma_align_bytes = 1;
-  return target;
+  return {{.clock_mhz = 1000,
+           .sram_bytes = 256 << 10,
+           .lanes = 32,
+           .dot_bytes = 32,
+           .window_bytes = 4,
+           .vector_ops = 8,
+           .gather_factor = 4,
+           .compute_setup_cycles = 16,
+           .queue_depth = 16,
+           .launch_cycles = 16,
+           .submit_cycles = 200,
+           .dram_bytes_per_cycle = 10,
+           .dram_burst_bytes = 64,
+           .dma_setup_cycles = 16,
+           .dma_run_cycles = 2,
+           .descriptor_bytes = 64,
+           .descriptor_slots = 32,
+           .dma_max_rank = 3,
+           .dma_max_extent = 65535,
+           .dma_align_bytes = 1},
+          "edge"};
 }
 
 std::optional<Target> Target::getBuiltin(std::string_view name) {
@@ -108,18 +107,16 @@ std::optional<Target> Target::getBuiltin(std::string_view name) {
 }
 
 std::optional<std::string> Target::findProblem() const {
-  using std::to_string;
   for (const TargetKey &key : getKeys()) {
     int64_t value = this->*key.field;
     if (value < key.min || value > key.max)
-      return "'" + std::string(key.name) + "' is " + to_string(value) +
-             ", but must be between " + to_string(key.min) + " and " +
-             to_string(key.max);
+      return std::format("'{}' is {}, but must be between {} and {}", key.name,
+                         value, key.min, key.max);
   }
   if (getUsableSramBytes() <= 0)
-    return "'sram_bytes' is " + to_string(sram_bytes) +
-           ", but must exceed the " + to_string(getReservedSramBytes()) +
-           " bytes that 'descriptor_slots' x 'descriptor_bytes' reserve";
+    return std::format("'sram_bytes' is {}, but must exceed the {} bytes that "
+                       "'descriptor_slots' x 'descriptor_bytes' reserve",
+                       sram_bytes, getReservedSramBytes());
   return std::nullopt;
 }
 
@@ -132,8 +129,7 @@ int64_t Target::getDramAlignBytes() const {
 }
 
 bool npu::isSameMachine(const npu_target &lhs, const npu_target &rhs) {
-  const auto &keys = Target::getKeys();
-  return std::all_of(keys.begin(), keys.end(), [&](const TargetKey &key) {
+  return std::ranges::all_of(Target::getKeys(), [&](const TargetKey &key) {
     return lhs.*key.field == rhs.*key.field;
   });
 }

@@ -10,12 +10,14 @@
 #include "npu/Machine/Timing.h"
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 using namespace npu;
 
 static int getMaxLevels(const npu_target &target) {
-  return target.dma_max_rank == 3 ? NPU_MAX_DMA_LEVELS : target.dma_max_rank;
+  return target.dma_max_rank == 3 ? int64_t{NPU_MAX_DMA_LEVELS}
+                                  : target.dma_max_rank;
 }
 
 static bool isOdd(int64_t strideBytes, int64_t elementBytes) {
@@ -25,18 +27,17 @@ static bool isOdd(int64_t strideBytes, int64_t elementBytes) {
 std::optional<std::string>
 npu::findBrokenLimit(const npu_descriptor &descriptor,
                      const npu_target &target) {
-  using std::to_string;
   int numLevels = descriptor.num_levels;
   if (numLevels == 1)
     return std::nullopt;
   if (numLevels > getMaxLevels(target))
-    return "it has " + to_string(numLevels) +
-           " levels, but 'dma_max_rank' is " + to_string(target.dma_max_rank);
+    return std::format("it has {} levels, but 'dma_max_rank' is {}", numLevels,
+                       target.dma_max_rank);
 
   auto unaligned = [&](const char *what, int64_t bytes) {
-    return "its " + (what + (" of " + to_string(bytes))) +
-           " bytes is no multiple of 'dma_align_bytes', " +
-           to_string(target.dma_align_bytes);
+    return std::format(
+        "its {} of {} bytes is no multiple of 'dma_align_bytes', {}", what,
+        bytes, target.dma_align_bytes);
   };
   if (descriptor.dram_offset % target.dma_align_bytes)
     return unaligned("DRAM offset", descriptor.dram_offset);
@@ -46,20 +47,22 @@ npu::findBrokenLimit(const npu_descriptor &descriptor,
   for (int i = 0; i < numLevels; ++i) {
     int64_t extent = descriptor.extents[i];
     if (target.dma_pow2_extents && i < 3 && !isPowerOfTwo(extent))
-      return "its extent of " + to_string(extent) +
-             " is no power of two, as 'dma_pow2_extents' demands";
+      return std::format(
+          "its extent of {} is no power of two, as 'dma_pow2_extents' demands",
+          extent);
     if (i == 0 || extent == 1)
       continue;
     if (extent > target.dma_max_extent)
-      return "its extent of " + to_string(extent) +
-             " exceeds 'dma_max_extent', " + to_string(target.dma_max_extent);
+      return std::format("its extent of {} exceeds 'dma_max_extent', {}",
+                         extent, target.dma_max_extent);
     for (int64_t stride :
          {descriptor.dram_strides[i], descriptor.sram_strides[i]}) {
       if (stride % target.dma_align_bytes)
         return unaligned("stride", stride);
       if (target.dma_even_strides && isOdd(stride, descriptor.element_bytes))
-        return "its stride of " + to_string(stride / descriptor.element_bytes) +
-               " elements is odd, which 'dma_even_strides' forbids";
+        return std::format("its stride of {} elements is odd, which "
+                           "'dma_even_strides' forbids",
+                           stride / descriptor.element_bytes);
     }
   }
   return std::nullopt;
@@ -93,11 +96,10 @@ int64_t Transfer::getSizeBytes() const {
 }
 
 npu_descriptor Transfer::asDescriptor() const {
-  npu_descriptor descriptor{};
-  descriptor.element_bytes = elementBytes;
-  descriptor.num_levels = numLevels;
-  descriptor.dram_offset = dramOffset;
-  descriptor.sram_address = sramOffset;
+  npu_descriptor descriptor{.element_bytes = uint32_t(elementBytes),
+                            .num_levels = uint32_t(numLevels),
+                            .dram_offset = dramOffset,
+                            .sram_address = sramOffset};
   for (int i = 0; i < numLevels; ++i) {
     descriptor.extents[i] = levels[i].extent;
     descriptor.dram_strides[i] = levels[i].dramStride;
@@ -176,7 +178,7 @@ private:
       return 0;
     int best = 0, mostPieces = 1;
     for (int i = 1; i < transfer.numLevels; ++i) {
-      int pieces = __builtin_popcountll(transfer.levels[i].extent);
+      int pieces = std::popcount(uint64_t(transfer.levels[i].extent));
       if (pieces > mostPieces)
         best = i, mostPieces = pieces;
     }

@@ -48,10 +48,9 @@ public:
 /// Buffers with equal keys keep the order in which the caller listed them.
 template <typename KeyFn>
 static void sortBy(Buffers &buffers, KeyFn getKey) {
-  std::sort(
-      buffers.begin(), buffers.end(), [&](Allocation *lhs, Allocation *rhs) {
-        return std::pair(getKey(*lhs), lhs) < std::pair(getKey(*rhs), rhs);
-      });
+  std::ranges::sort(buffers, [&](Allocation *lhs, Allocation *rhs) {
+    return std::pair(getKey(*lhs), lhs) < std::pair(getKey(*rhs), rhs);
+  });
 }
 
 /// Returns the aligned gaps between those of `taken` that live in [first,
@@ -90,10 +89,8 @@ static std::pair<Buffers, Buffers> partition(std::vector<Allocation> &buffers) {
 static void placeLowest(const Buffers &buffers, Buffers live,
                         int64_t alignBytes) {
   for (Allocation *buffer : buffers) {
-    live.erase(std::remove_if(
-                   live.begin(), live.end(),
-                   [&](auto *other) { return other->last < buffer->first; }),
-               live.end());
+    std::erase_if(live,
+                  [&](auto *other) { return other->last < buffer->first; });
     for (const Gap &gap :
          findGaps(live, buffer->first, buffer->last, alignBytes,
                   std::numeric_limits<int64_t>::max())) {
@@ -119,10 +116,9 @@ int64_t npu::allocateLowest(std::vector<Allocation> &buffers,
 /// Returns true if buffers of the decreasing `sizes` all fit in `gaps`.
 static bool fitsFirst(const std::vector<int64_t> &sizes,
                       std::vector<Gap> gaps) {
-  return std::all_of(sizes.begin(), sizes.end(), [&](int64_t size) {
-    auto gap = std::find_if(gaps.begin(), gaps.end(), [&](Gap gap) {
-      return gap.end - gap.begin >= size;
-    });
+  return std::ranges::all_of(sizes, [&](int64_t size) {
+    auto gap = std::ranges::find_if(
+        gaps, [&](Gap gap) { return gap.end - gap.begin >= size; });
     return gap != gaps.end() && (gap->begin += size, true);
   });
 }
@@ -135,7 +131,7 @@ static bool placeOldest(Buffers buffers, std::vector<Gap> gaps,
   std::vector<int64_t> remaining;
   for (const Allocation *buffer : buffers)
     remaining.push_back(roundUp(buffer->sizeBytes, alignBytes));
-  std::sort(remaining.rbegin(), remaining.rend());
+  std::ranges::sort(remaining, std::greater());
   if (buffers.size() > kMaxBuffers || !fitsFirst(remaining, gaps))
     return false;
 
@@ -144,7 +140,7 @@ static bool placeOldest(Buffers buffers, std::vector<Gap> gaps,
   });
   for (Allocation *buffer : buffers) {
     int64_t size = roundUp(buffer->sizeBytes, alignBytes);
-    remaining.erase(std::find(remaining.begin(), remaining.end(), size));
+    remaining.erase(std::ranges::find(remaining, size));
     // By last use; then the ends of a gap, which leave it whole; then address.
     std::vector<std::tuple<int64_t, bool, int64_t, size_t>> places;
     for (size_t i = 0; i < gaps.size(); ++i) {
@@ -161,7 +157,7 @@ static bool placeOldest(Buffers buffers, std::vector<Gap> gaps,
            it != history.steps.end() && it->first < end; ++it)
         add(it->first + alignBytes - 1, true);
     }
-    std::sort(places.begin(), places.end());
+    std::ranges::sort(places);
     for (auto [lastUse, isInside, address, index] : places) {
       std::vector<Gap> left = gaps;
       left.insert(left.begin() + index + 1, {address + size, gaps[index].end});

@@ -10,6 +10,7 @@
 #include "npu/Machine/Timing.h"
 #include "npu/Machine/Transfer.h"
 
+#include <algorithm>
 #include <numeric>
 
 using namespace npu;
@@ -152,7 +153,7 @@ ComputeCost npu::getComputeCost(const Nest &nest, const StagingCost *stagings,
 
 ComputeCost npu::getLeastComputeCost(const Layer &layer, const Target &target) {
   std::vector<int> order(layer.loops.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   // The amounts of a command have 32 bits.
   Extents tile = layer.getExtents();
   int64_t points = 1;
@@ -319,9 +320,8 @@ Stalls::Stalls(const Nest &nest, const StagingCost *stagings) {
     // may also have to wait for the engine.
     int64_t ownCycles =
         staging.dmaCycles - staging.dmaCycles / staging.transfers;
-    bool onMatrix = main.isMatrix() &&
-                    (i == sums ||
-                     std::count(main.operands.begin(), main.operands.end(), i));
+    bool onMatrix =
+        main.isMatrix() && (i == sums || std::ranges::count(main.operands, i));
     (onMatrix ? matrixCycles : vectorCycles) += ownCycles * 5 / 4;
     dmaCycles += ownCycles;
     if (!onMatrix && ownCycles)

@@ -16,6 +16,7 @@
 
 #include "npu/Machine/Arithmetic.h"
 
+#include <algorithm>
 #include <limits>
 
 using namespace npu;
@@ -118,8 +119,7 @@ int GraphPlanner::findReplaced(int tensor, const GroupContext &context) const {
         graph.tensors[input.tensor].writers.back() < context.first &&
         graph.getLastUse(input.tensor) == writer &&
         graph.tensors[input.tensor].type == graph.tensors[tensor].type &&
-        std::count_if(layer.operands.begin(), layer.operands.end(), isSame) ==
-            1 &&
+        std::ranges::count_if(layer.operands, isSame) == 1 &&
         std::equal(input.dims.begin(), input.dims.end(), output.dims.begin(),
                    output.dims.end(), isAlike))
       return input.tensor;
@@ -160,11 +160,10 @@ void GraphPlanner::addPath(size_t from, GroupContext context) {
                std::back_inserter(resident), [&](int tensor) {
                  return graph.getLastUse(tensor) >= context.end;
                });
-  std::sort(resident.begin(), resident.end());
+  std::ranges::sort(resident);
   std::vector<Path> &known = paths[context.end];
-  auto same = std::find_if(known.begin(), known.end(), [&](const Path &path) {
-    return path.resident == resident;
-  });
+  auto same = std::ranges::find_if(
+      known, [&](const Path &path) { return path.resident == resident; });
   int64_t score = paths[context.first][from].score;
   if (same != known.end() &&
       same->score <= score + groups.getLowerBound(context))
@@ -214,12 +213,12 @@ std::vector<Path> GraphPlanner::search() {
     }
     // The path with nothing in SRAM can always go on, so it is always kept.
     std::vector<Path> &known = paths[end];
-    std::sort(known.begin(), known.end(), [](const Path &lhs, const Path &rhs) {
+    std::ranges::sort(known, [](const Path &lhs, const Path &rhs) {
       return std::tuple(!lhs.resident.empty(), lhs.score, lhs.resident) <
              std::tuple(!rhs.resident.empty(), rhs.score, rhs.resident);
     });
     known.resize(std::min(known.size(), kMaxPaths));
-    std::sort(known.begin(), known.end(), [](const Path &lhs, const Path &rhs) {
+    std::ranges::sort(known, [](const Path &lhs, const Path &rhs) {
       return std::tie(lhs.score, lhs.resident) <
              std::tie(rhs.score, rhs.resident);
     });
@@ -229,7 +228,7 @@ std::vector<Path> GraphPlanner::search() {
   for (size_t end = numLayers, index = 0; end > 0;
        end = route.back().context.first, index = route.back().previous)
     route.push_back(paths[end][index]);
-  std::reverse(route.begin(), route.end());
+  std::ranges::reverse(route);
   return route;
 }
 
@@ -252,7 +251,7 @@ std::optional<GraphPlan> GraphPlanner::place(std::vector<Path> &route) {
       plan.residences.push_back({tensor, 0, old});
     }
     for (int tensor : context.resident) {
-      if (!buffers.count(tensor)) {
+      if (!buffers.contains(tensor)) {
         buffers[tensor] = placement.add(getSizeBytes(tensor), group);
         plan.residences.push_back({tensor});
       }

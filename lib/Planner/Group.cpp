@@ -9,6 +9,7 @@
 #include "npu/Machine/Arithmetic.h"
 #include "npu/Machine/Transfer.h"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 
@@ -170,12 +171,10 @@ public:
                      bool isServed) const;
   Problem checkOutput(size_t writer, const LayerOperand &written);
 
-  bool isWritten(int tensor) const { return writers.count(tensor); }
+  bool isWritten(int tensor) const { return writers.contains(tensor); }
 
 private:
-  bool isRing(int tensor) const {
-    return std::count(rings.begin(), rings.end(), tensor);
-  }
+  bool isRing(int tensor) const { return std::ranges::contains(rings, tensor); }
 
   const Group &group;
   const std::vector<int64_t> &steps;

@@ -11,6 +11,7 @@
 
 #include "npu/Machine/Arithmetic.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -32,7 +33,7 @@ GroupPlanner::Search::Search(GroupPlanner &planner, const GroupContext &context)
           context.isResident(operand.tensor) ||
           context.contains(graph.getWriter(operand.tensor)))
         continue;
-      if (std::count(loaded.begin(), loaded.end(), operand.tensor) == 1)
+      if (std::ranges::count(loaded, operand.tensor) == 1)
         sharedInputs.push_back(operand.tensor);
       loaded.push_back(operand.tensor);
     }
@@ -76,10 +77,10 @@ bool GroupPlanner::Search::propagate(size_t level, int loop, int64_t size,
 
       const std::vector<LayerOperand> &written =
           group.members[writer].layer->operands;
-      auto output = std::find_if(written.begin(), written.end(),
-                                 [&](const LayerOperand &other) {
-                                   return other.tensor == operand.tensor;
-                                 });
+      auto output =
+          std::ranges::find_if(written, [&](const LayerOperand &other) {
+            return other.tensor == operand.tensor;
+          });
       needed.index = output->dims[needed.index].loop;
       Cut &have = group.members[writer].cuts[level];
       if (have.index == kNoLoop)
@@ -270,7 +271,7 @@ std::optional<PlannedGroup> GroupPlanner::Search::run() {
       best = std::move(outer);
     if ((best && last.loops[loops[0]].isAxis()) ||
         !propagate(0, loops[0], 1, false, false) ||
-        std::any_of(group.members.begin(), group.members.end(), hasHalo))
+        std::ranges::any_of(group.members, hasHalo))
       break;
   }
   return std::move(best);

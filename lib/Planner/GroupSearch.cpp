@@ -8,6 +8,7 @@
 
 #include "npu/Machine/Arithmetic.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -88,7 +89,7 @@ int64_t GroupPlanner::getLowerBound(const GroupContext &context) const {
     for (size_t i = 0; i < layer.operands.size(); ++i) {
       const LayerOperand &operand = layer.operands[i];
       if (operand.kind == Kind::Local || placement >> i & 1 ||
-          std::count(moved.begin(), moved.end(), operand.tensor))
+          std::ranges::contains(moved, operand.tensor))
         continue;
       moved.push_back(operand.tensor);
       int64_t bytes = operand.elementBytes;
@@ -114,7 +115,7 @@ PlannedGroup GroupPlanner::planSingle(const GroupContext &context) {
   // A plan that had more room and did not need it is as good with less.
   OperandSet placement = getPlacement(context.first, context);
   auto &known = singles[{kinds[context.first], placement}];
-  auto found = std::find_if(known.begin(), known.end(), [&](const auto &entry) {
+  auto found = std::ranges::find_if(known, [&](const auto &entry) {
     return entry.first == context.budgetBytes ||
            (entry.first > context.budgetBytes &&
             (entry.second.cost.sramBytes <= context.budgetBytes ||

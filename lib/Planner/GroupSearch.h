@@ -10,6 +10,7 @@
 #include "npu/Planner/GraphSearch.h"
 #include "npu/Planner/Group.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 
@@ -18,7 +19,7 @@ namespace npu {
 /// Where the tensors around a group are, and what that leaves it.
 struct GroupContext {
   bool isResident(int tensor) const {
-    return std::count(resident.begin(), resident.end(), tensor);
+    return std::ranges::contains(resident, tensor);
   }
   bool contains(int layer) const { return first <= layer && layer < end; }
   size_t size() const { return end - first; }

@@ -9,6 +9,7 @@
 #include "npu/Machine/Arithmetic.h"
 
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 using namespace npu;
@@ -21,15 +22,15 @@ int64_t LayerOperand::getSizeBytes() const {
 }
 
 bool LayerOperand::dependsOn(int loop) const {
-  return std::any_of(dims.begin(), dims.end(), [&](const OperandDim &dim) {
+  return std::ranges::any_of(dims, [&](const OperandDim &dim) {
     return dim.loop == loop || dim.kernelLoop == loop;
   });
 }
 
 bool LayerOperand::isSlice() const {
-  return tensor >= 0 &&
-         std::all_of(dims.begin(), dims.end(),
-                     [](const OperandDim &dim) { return dim.tensorDim >= 0; });
+  return tensor >= 0 && std::ranges::all_of(dims, [](const OperandDim &dim) {
+           return dim.tensorDim >= 0;
+         });
 }
 
 int Layer::findLoop(char letter) const {
@@ -197,7 +198,7 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
   bool inReduction = false;
   for (const TiledLoop &loop : plan.loops) {
     int index = layer.findLoop(loop.letter);
-    if (index == kNoLoop || tiled.find(loop.letter) != std::string::npos)
+    if (index == kNoLoop || tiled.contains(loop.letter))
       return quote(loop.letter) + " is no loop of the layer, or is given twice";
     if (inReduction && !layer.loops[index].isReduction)
       return quote(loop.letter) +
@@ -210,9 +211,8 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
     tiled += loop.letter;
   }
   if (plan.stagings.size() != layer.operands.size())
-    return "it has " + std::to_string(plan.stagings.size()) +
-           " buffers, but the layer has " +
-           std::to_string(layer.operands.size()) + " operands";
+    return std::format("it has {} buffers, but the layer has {} operands",
+                       plan.stagings.size(), layer.operands.size());
 
   Nest nest(layer, plan);
   for (size_t i = 0; i < plan.stagings.size(); ++i) {
@@ -227,8 +227,7 @@ std::optional<std::string> npu::findProblem(const Layer &layer,
     if (staging.slots ? !mayHaveBuffer : nest.needsBuffer(i) && !mayBeServed)
       return buffer + (staging.slots ? " is not needed; make it 'none'"
                                      : " is needed, but is 'none'");
-    if (staging.loop != Staging::kOutside &&
-        tiled.find(staging.loop) == std::string::npos)
+    if (staging.loop != Staging::kOutside && !tiled.contains(staging.loop))
       return buffer + " is per " + quote(staging.loop) +
              ", which is not a tiled loop";
     int level = nest.getLevel(staging);

@@ -12,6 +12,7 @@
 
 #include "npu/Machine/Arithmetic.h"
 
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <numeric>
@@ -147,11 +148,10 @@ static std::vector<int64_t> getTileSizes(const Layer &layer, int loop,
   int64_t extent = layer.loops[loop].extent;
   // Along the innermost dimension of an operand, sizes should fill the lanes,
   // the depth of a dot product, and bursts.
-  bool isInnermost = std::any_of(layer.operands.begin(), layer.operands.end(),
-                                 [&](const LayerOperand &operand) {
-                                   return !operand.dims.empty() &&
-                                          operand.dims.back().loop == loop;
-                                 });
+  bool isInnermost =
+      std::ranges::any_of(layer.operands, [&](const LayerOperand &operand) {
+        return !operand.dims.empty() && operand.dims.back().loop == loop;
+      });
   int64_t grain = !isInnermost                    ? 1
                   : layer.loops[loop].isReduction ? target.dot_bytes
                                                   : target.lanes;
@@ -166,7 +166,7 @@ static std::vector<int64_t> getTileSizes(const Layer &layer, int loop,
   }
   for (int64_t size = 1; size < extent && (isInnermost || size <= 4); size *= 2)
     sizes.push_back(size);
-  std::sort(sizes.begin(), sizes.end());
+  std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
   return sizes;
 }
@@ -175,9 +175,9 @@ static std::vector<int64_t> getTileSizes(const Layer &layer, int loop,
 /// so that partial sums never leave SRAM.
 static std::vector<std::vector<int>> getOrders(const Layer &layer) {
   std::vector<int> natural(layer.loops.size());
-  std::iota(natural.begin(), natural.end(), 0);
+  std::ranges::iota(natural, 0);
   auto moveTo = [](std::vector<int> order, int loop, size_t position) {
-    order.erase(std::find(order.begin(), order.end(), loop));
+    std::erase(order, loop);
     order.insert(order.begin() + position, loop);
     return order;
   };
@@ -187,8 +187,8 @@ static std::vector<std::vector<int>> getOrders(const Layer &layer) {
     return orders;
 
   // Output channels outside keep the filter in place, and inside the input.
-  int numParallel = std::count_if(layer.loops.begin(), layer.loops.end(),
-                                  [](auto loop) { return !loop.isReduction; });
+  int numParallel = std::ranges::count_if(
+      layer.loops, [](auto loop) { return !loop.isReduction; });
   if (int channel = stage.loops[NPU_LOOP_F] != kNoLoop
                         ? stage.loops[NPU_LOOP_F]
                         : stage.loops[NPU_LOOP_G];
@@ -203,8 +203,8 @@ static std::vector<std::vector<int>> getOrders(const Layer &layer) {
       std::max(height, width) < numParallel) {
     for (size_t i = 0, count = orders.size(); i < count; ++i) {
       std::vector<int> order = orders[i];
-      std::iter_swap(std::find(order.begin(), order.end(), height),
-                     std::find(order.begin(), order.end(), width));
+      std::iter_swap(std::ranges::find(order, height),
+                     std::ranges::find(order, width));
       orders.push_back(order);
     }
   }

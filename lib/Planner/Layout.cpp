@@ -6,6 +6,7 @@
 
 #include "npu/Planner/Layout.h"
 
+#include <algorithm>
 #include <numeric>
 
 using namespace npu;
@@ -14,15 +15,15 @@ using Kind = LayerOperand::Kind;
 
 DimOrder npu::getIdentity(size_t rank) {
   DimOrder order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   return order;
 }
 
 bool npu::hasLayout(const Layer &layer) {
   const Stage &stage = layer.getMainStage();
   return stage.isMatrix() && !stage.isMatmul &&
-         std::any_of(layer.loops.begin(), layer.loops.end(),
-                     [](LayerLoop loop) { return loop.isAxis(); });
+         std::ranges::any_of(layer.loops,
+                             [](LayerLoop loop) { return loop.isAxis(); });
 }
 
 DimOrder npu::getOrder(const Layer &layer, const LayerOperand &operand,
@@ -31,7 +32,7 @@ DimOrder npu::getOrder(const Layer &layer, const LayerOperand &operand,
     return getIdentity(operand.dims.size());
   const std::vector<int> &roles = layer.getMainStage().loops;
   return sortDims(operand, [&](const OperandDim &dim) {
-    int role = std::find(roles.begin(), roles.end(), dim.loop) - roles.begin();
+    int role = std::ranges::find(roles, dim.loop) - roles.begin();
     bool isAxis = layer.loops[dim.loop].isAxis();
     int part = !isAxis && role < NPU_LOOP_G         ? 0
                : isAxis == (layout == Layout::NHWC) ? 1
@@ -63,7 +64,7 @@ LayerLayout::LayerLayout(const Layer &layer, Layout layout,
       const DimOrder &order = tensorOrders[operand.tensor];
       if (!std::is_sorted(order.begin(), order.end()))
         stored = sortDims(operand, [&](const OperandDim &dim) {
-          return std::find(order.begin(), order.end(), dim.tensorDim);
+          return std::ranges::find(order, dim.tensorDim);
         });
     }
     operands.push_back({stored, stored});
@@ -96,9 +97,8 @@ LayerLayout::LayerLayout(const Layer &layer, Layout layout,
         continue;
       operands[index].stored = operands[index].needed =
           sortDims(operand, [&](const OperandDim &dim) {
-            return std::find_if(order.begin(), order.end(), [&](int i) {
-              return dims[i].loop == dim.loop;
-            });
+            return std::ranges::find_if(
+                order, [&](int i) { return dims[i].loop == dim.loop; });
           });
     }
   }

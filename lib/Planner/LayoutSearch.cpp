@@ -14,6 +14,7 @@
 #include "npu/Machine/Arithmetic.h"
 #include "npu/Planner/CostModel.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -173,12 +174,11 @@ static std::vector<std::vector<DimOrder>> getCandidates(const Graph &graph) {
       for (int position : fromOrder)
         for (const OperandDim &dim : operand.dims)
           if (dim.loop == from.dims[position].loop &&
-              !std::count(order.begin(), order.end(), dim.tensorDim))
+              !std::ranges::contains(order, dim.tensorDim))
             order.push_back(dim.tensorDim);
       std::vector<DimOrder> &known = candidates[operand.tensor];
       if (order.size() == known.front().size() &&
-          known.size() < kMaxCandidates &&
-          !std::count(known.begin(), known.end(), order))
+          known.size() < kMaxCandidates && !std::ranges::contains(known, order))
         known.push_back(order);
     }
   };
@@ -195,7 +195,7 @@ static std::vector<std::vector<DimOrder>> getCandidates(const Graph &graph) {
            ++i) {
         DimOrder order = candidates[operand.tensor][i];
         spread(layer, operand, sortDims(operand, [&](const OperandDim &dim) {
-                 return std::find(order.begin(), order.end(), dim.tensorDim);
+                 return std::ranges::find(order, dim.tensorDim);
                }));
       }
     }
@@ -249,7 +249,7 @@ void LayoutSolver::extend(int index, size_t operand, const State &state,
   for (; operand < layer.operands.size(); ++operand) {
     int tensor = layer.operands[operand].tensor;
     if (tensor < 0 || candidates[tensor].size() == 1 ||
-        state.first.count(tensor))
+        state.first.contains(tensor))
       continue;
     for (size_t order = 0; order < candidates[tensor].size(); ++order) {
       State chosen = state;
@@ -284,8 +284,8 @@ void LayoutSolver::extend(int index, size_t operand, const State &state,
                            after.second, traffic, target);
   // On a tie, what was declared stays.
   done.cycles += (step.layout != Layout::Declared) +
-                 std::count_if(step.orders.begin(), step.orders.end(),
-                               [](auto order) { return order.second != 0; });
+                 std::ranges::count_if(
+                     step.orders, [](auto order) { return order.second != 0; });
   for (const LayerOperand &used : layer.operands) {
     if (used.tensor < 0 || graph.getLastUse(used.tensor) != index)
       continue;
@@ -321,11 +321,10 @@ LayoutChoice LayoutSolver::solve(std::optional<Layout> forced) {
       states.emplace_back(steps.size(), state);
       steps.push_back(std::move(step));
     }
-    std::sort(states.begin(), states.end(),
-              [&](const auto &lhs, const auto &rhs) {
-                return std::pair(steps[lhs.first].cycles, lhs.first) <
-                       std::pair(steps[rhs.first].cycles, rhs.first);
-              });
+    std::ranges::sort(states, [&](const auto &lhs, const auto &rhs) {
+      return std::pair(steps[lhs.first].cycles, lhs.first) <
+             std::pair(steps[rhs.first].cycles, rhs.first);
+    });
     states.resize(std::min(states.size(), kMaxStates));
   }
 
@@ -343,14 +342,12 @@ LayoutChoice LayoutSolver::solve(std::optional<Layout> forced) {
 /// Returns true if SRAM is too small for a few rows of some tensor, so that
 /// layers will often pass their results through DRAM.
 static bool isShortOfSram(const Graph &graph, const Target &target) {
-  return std::any_of(graph.tensors.begin(), graph.tensors.end(),
-                     [&](const GraphTensor &tensor) {
-                       return tensor.isFree && !tensor.shape.empty() &&
-                              tensor.getSizeBytes() >
-                                  target.getUsableSramBytes() &&
-                              8 * tensor.getSizeBytes() / tensor.shape.front() >
-                                  target.getUsableSramBytes();
-                     });
+  return std::ranges::any_of(graph.tensors, [&](const GraphTensor &tensor) {
+    return tensor.isFree && !tensor.shape.empty() &&
+           tensor.getSizeBytes() > target.getUsableSramBytes() &&
+           8 * tensor.getSizeBytes() / tensor.shape.front() >
+               target.getUsableSramBytes();
+  });
 }
 
 std::vector<LayoutChoice> npu::getLayoutCandidates(const Graph &graph,
@@ -362,7 +359,7 @@ std::vector<LayoutChoice> npu::getLayoutCandidates(const Graph &graph,
   bool isSmall = graph.layers.size() <= kFewLayers;
   std::vector<LayoutChoice> candidates;
   auto add = [&](LayoutChoice choice) {
-    if (!std::count(candidates.begin(), candidates.end(), choice))
+    if (!std::ranges::contains(candidates, choice))
       candidates.push_back(std::move(choice));
   };
   for (Traffic traffic : {Traffic::OnChip, Traffic::ThroughDram}) {

@@ -27,7 +27,7 @@ int64_t Placement::getGapBytes(size_t group) const {
   for (size_t index : inUse[group])
     if (const Buffer &buffer = buffers[index]; buffer.address >= 0)
       taken.emplace_back(buffer.address, buffer.address + buffer.sizeBytes);
-  std::sort(taken.begin(), taken.end());
+  std::ranges::sort(taken);
   int64_t largest = 0, free = 0;
   for (auto [begin, end] : taken) {
     if (begin < free)
@@ -58,8 +58,7 @@ std::vector<std::pair<int64_t, int64_t>> Placement::getPlaces(Buffer &buffer) {
              address < other.address + other.sizeBytes;
     };
     // All that is placed starts no later, so a place that is free now stays so.
-    if (std::any_of(inUse[buffer.first].begin(), inUse[buffer.first].end(),
-                    overlaps)) {
+    if (std::ranges::any_of(inUse[buffer.first], overlaps)) {
       places.emplace_back(-2 * capacityBytes, address);
       continue;
     }
@@ -70,7 +69,7 @@ std::vector<std::pair<int64_t, int64_t>> Placement::getPlaces(Buffer &buffer) {
     places.emplace_back(spareBytes, address);
   }
   buffer.address = -1;
-  std::sort(places.begin(), places.end());
+  std::ranges::sort(places);
   places.erase(std::unique(places.begin(), places.end()), places.end());
   return places;
 }

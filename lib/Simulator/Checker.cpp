@@ -9,23 +9,22 @@
 #include "npu/Machine/Transfer.h"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 using namespace npu;
-using std::to_string;
 
-static Fault makeFault(std::string message, uint32_t source) {
-  return {std::move(message), source, {}, 0};
+template <typename... Args>
+static Fault makeFault(uint32_t source, std::format_string<Args...> message,
+                       Args &&...args) {
+  return {.message = std::format(message, std::forward<Args>(args)...),
+          .source = source};
 }
 
 static std::string describeQueue(uint32_t queue) {
   constexpr const char *names[] = {"load", "store", "matrix command",
                                    "vector command"};
   return names[queue];
-}
-
-static std::string describeBytes(int64_t begin, int64_t end) {
-  return "bytes [" + to_string(begin) + ", " + to_string(end) + ")";
 }
 
 Checker::Checker(const Target &target, const npu_job &job)
@@ -46,8 +45,8 @@ std::string Checker::describe(int64_t memory) const {
     return "DRAM scratch";
   int64_t index = memory - NPU_BUFFER_FIRST_ARGUMENT;
   return index < job.num_arguments
-             ? "argument " + to_string(index)
-             : "result " + to_string(index - job.num_arguments);
+             ? std::format("argument {}", index)
+             : std::format("result {}", index - job.num_arguments);
 }
 
 //===----------------------------------------------------------------------===//
@@ -57,12 +56,11 @@ std::string Checker::describe(int64_t memory) const {
 Checker::Result Checker::checkBounds(const Access &access,
                                      uint32_t source) const {
   if (access.memory >= job.num_buffers)
-    return makeFault("there is no DRAM buffer " + to_string(access.memory),
-                     source);
+    return makeFault(source, "there is no DRAM buffer {}", access.memory);
   if (access.isWrite && isReadOnly(access.memory))
-    return makeFault("a store may not write " + describe(access.memory) +
-                         "; allocate a buffer and return it",
-                     source);
+    return makeFault(
+        source, "a store may not write {}; allocate a buffer and return it",
+        describe(access.memory));
 
   const StridedRegion &region = access.region;
   int64_t limit = access.memory == Access::kSram
@@ -76,25 +74,19 @@ Checker::Result Checker::checkBounds(const Access &access,
   }
   if (!inBounds || region.getEnd() > limit)
     return makeFault(
-        "out of bounds: the " + std::string(access.isWrite ? "write" : "read") +
-            " from byte " + to_string(region.address) + " leaves the " +
-            to_string(limit) + " bytes of " + describe(access.memory),
-        source);
+        source, "out of bounds: the {} from byte {} leaves the {} bytes of {}",
+        access.isWrite ? "write" : "read", region.address, limit,
+        describe(access.memory));
   if (access.isWrite && region.overlapsItself())
-    return makeFault("the command writes a byte of " + describe(access.memory) +
-                         " twice",
-                     source);
+    return makeFault(source, "the command writes a byte of {} twice",
+                     describe(access.memory));
   return std::nullopt;
 }
 
 static bool isSameRegion(const StridedRegion &lhs, const StridedRegion &rhs) {
   return lhs.address == rhs.address && lhs.elementBytes == rhs.elementBytes &&
-         std::equal(lhs.levels.begin(), lhs.levels.begin() + lhs.numLevels,
-                    rhs.levels.begin(), rhs.levels.begin() + rhs.numLevels,
-                    [](StridedRegion::Level left, StridedRegion::Level right) {
-                      return left.extent == right.extent &&
-                             left.strideBytes == right.strideBytes;
-                    });
+         std::ranges::equal(std::span(lhs.levels).first(lhs.numLevels),
+                            std::span(rhs.levels).first(rhs.numLevels));
 }
 
 static bool overlap(const StridedRegion &lhs, const StridedRegion &rhs) {
@@ -120,13 +112,11 @@ Checker::Result Checker::checkAliasing(uint32_t source) const {
           (other.isElementwise && isSameRegion(other.region, write.region)))
         continue;
       if (overlap(write.region, other.region))
-        return makeFault("the output at SRAM byte " +
-                             to_string(write.region.address) +
-                             " overlaps the operand at byte " +
-                             to_string(other.region.address) +
-                             "; it may only coincide with an input that is "
-                             "read element for element",
-                         source);
+        return makeFault(
+            source,
+            "the output at SRAM byte {} overlaps the operand at byte {}; it "
+            "may only coincide with an input that is read element for element",
+            write.region.address, other.region.address);
     }
   }
   return std::nullopt;
@@ -139,9 +129,9 @@ Checker::Result Checker::checkAliasing(uint32_t source) const {
 Checker::Result Checker::checkDependencies(const npu_header &header) const {
   for (uint32_t queue = 0; queue < NPU_NUM_QUEUES; ++queue)
     if (header.after[queue] > queues[queue].size())
-      return makeFault("the command waits for a " + describeQueue(queue) +
-                           " that has not been issued",
-                       header.source);
+      return makeFault(header.source,
+                       "the command waits for a {} that has not been issued",
+                       describeQueue(queue));
   return std::nullopt;
 }
 
@@ -169,19 +159,21 @@ std::optional<Checker::Rival> Checker::findRival(const History &history,
 Fault Checker::explain(const Hazard &hazard, const Access &access,
                        npu_queue queue, const Counts &before) const {
   uint32_t source = queues[queue].back().source;
-  std::string deed = "this " + describeQueue(queue) +
-                     (access.isWrite ? " writes " : " reads ") +
-                     describeBytes(hazard.begin, hazard.end) + " of " +
-                     describe(access.memory);
+  std::string deed =
+      std::format("this {} {} bytes [{}, {}) of {}", describeQueue(queue),
+                  access.isWrite ? "writes" : "reads", hazard.begin, hazard.end,
+                  describe(access.memory));
   std::optional<Rival> rival = findRival(hazard.history, access, before);
   if (!rival)
-    return makeFault(deed + ", which nothing has written", source);
+    return makeFault(source, "{}, which nothing has written", deed);
   std::string other =
       describeQueue(rival->queue) + " that " + rival->verb + " them";
-  return {"race: " + deed + ", but nothing orders it after an earlier " +
-              other + "; add a dependency or a wait",
-          source, "the " + other,
-          queues[rival->queue][rival->position - 1].source};
+  return {.message = std::format("race: {}, but nothing orders it after an "
+                                 "earlier {}; add a dependency or a wait",
+                                 deed, other),
+          .source = source,
+          .otherMessage = "the " + other,
+          .otherSource = queues[rival->queue][rival->position - 1].source};
 }
 
 Checker::Result Checker::record(const Access &access, npu_queue queue,
@@ -243,29 +235,26 @@ Checker::Result Checker::checkCommand(npu_queue queue,
   return std::nullopt;
 }
 
-Checker::Result Checker::checkChain(const npu_descriptor *chain,
-                                    uint32_t count) {
-  if (count > target.descriptor_slots)
-    return makeFault("the chain has " + to_string(count) +
-                         " descriptors, but 'descriptor_slots' is " +
-                         to_string(target.descriptor_slots) + "; split it",
-                     chain->header.source);
-  for (const npu_descriptor *descriptor = chain; descriptor != chain + count;
-       ++descriptor) {
-    uint32_t source = descriptor->header.source;
-    if (std::optional<std::string> limit = findBrokenLimit(*descriptor, target))
-      return makeFault("the target does not allow this descriptor: " + *limit,
-                       source);
+Checker::Result Checker::checkChain(std::span<const npu_descriptor> chain) {
+  if (std::ssize(chain) > target.descriptor_slots)
+    return makeFault(
+        chain.front().header.source,
+        "the chain has {} descriptors, but 'descriptor_slots' is {}; split it",
+        chain.size(), target.descriptor_slots);
+  for (const npu_descriptor &descriptor : chain) {
+    uint32_t source = descriptor.header.source;
+    if (std::optional<std::string> limit = findBrokenLimit(descriptor, target))
+      return makeFault(source, "the target does not allow this descriptor: {}",
+                       *limit);
     // A region drops levels of stride 0, so these are not seen to overlap.
-    const int64_t *strides = descriptor->queue == NPU_QUEUE_LOAD
-                                 ? descriptor->sram_strides
-                                 : descriptor->dram_strides;
-    for (uint32_t i = 0; i < descriptor->num_levels; ++i)
-      if (descriptor->extents[i] > 1 && strides[i] == 0)
-        return makeFault("the descriptor writes a byte twice: a stride of its "
-                         "destination is 0",
-                         source);
-    if (Result fault = checkCommand(npu_queue(descriptor->queue), *descriptor))
+    const int64_t *strides = descriptor.queue == NPU_QUEUE_LOAD
+                                 ? descriptor.sram_strides
+                                 : descriptor.dram_strides;
+    for (uint32_t i = 0; i < descriptor.num_levels; ++i)
+      if (descriptor.extents[i] > 1 && strides[i] == 0)
+        return makeFault(source, "the descriptor writes a byte twice: a stride "
+                                 "of its destination is 0");
+    if (Result fault = checkCommand(npu_queue(descriptor.queue), descriptor))
       return fault;
   }
   return std::nullopt;
@@ -275,22 +264,22 @@ Checker::Result Checker::check(const npu_matrix_command &command) {
   // A region drops levels of stride 0, and so their extents are checked here.
   for (int loop = 0; loop < NPU_NUM_LOOPS; ++loop) {
     if (command.extents[loop] < 1)
-      return makeFault("the command has a loop without steps; remove it",
-                       command.header.source);
+      return makeFault(command.header.source,
+                       "the command has a loop without steps; remove it");
     if (loop < NPU_LOOP_T && command.extents[loop] > 1 &&
         !command.output.strides[loop])
-      return makeFault("the command writes a byte twice: a stride of its "
-                       "output is 0",
-                       command.header.source);
+      return makeFault(
+          command.header.source,
+          "the command writes a byte twice: a stride of its output is 0");
   }
   // Only a pool, whose kernel is not stored, can get here with a larger one.
   double taps = 1;
   for (int loop = NPU_LOOP_T; loop < NPU_NUM_LOOPS; ++loop)
     taps *= command.extents[loop];
   if (taps > target.sram_bytes)
-    return makeFault("the kernel has more positions than SRAM has bytes; split "
-                     "it into steps",
-                     command.header.source);
+    return makeFault(command.header.source,
+                     "the kernel has more positions than SRAM has bytes; split "
+                     "it into steps");
   return checkCommand(NPU_QUEUE_MATRIX, command);
 }
 

@@ -87,7 +87,7 @@ public:
     job = newJob;
     analysis.reset();
     if (checkedFingerprint != job->fingerprint)
-      analysis.emplace(target, *job);
+      analysis = std::make_unique<Analysis>(target, *job);
     if (job->buffers)
       sram = memory.reserve(target.sram_bytes + NPU_KERNEL_OVERREAD_BYTES);
     shuffler.reset();
@@ -98,14 +98,16 @@ public:
     return NPU_OK;
   }
 
-  npu_status submit(const npu_descriptor *chain, uint32_t count) {
+  npu_status submit(const npu_descriptor *first, uint32_t count) {
+    std::span chain(first, count);
     if (analysis) {
-      if (Checker::Result result = analysis->checker.checkChain(chain, count))
+      if (Checker::Result result = analysis->checker.checkChain(chain))
         return fail(*result);
-      analysis->recorder.addChain(chain, count);
+      analysis->recorder.addChain(chain);
     }
-    for (uint32_t i = 0; job->buffers && i < count; ++i)
-      issue(chain[i]);
+    if (job->buffers)
+      for (const npu_descriptor &descriptor : chain)
+        issue(descriptor);
     return NPU_OK;
   }
 
@@ -159,14 +161,15 @@ public:
     return (static_cast<Impl *>(context)->*Method)(args...);
   }
 
-  const npu_driver driver = {this,
-                             call<&Impl::begin>,
-                             call<&Impl::submit>,
-                             call<&Impl::launch<npu_matrix_command>>,
-                             call<&Impl::launch<npu_vector_command>>,
-                             call<&Impl::wait>,
-                             call<&Impl::enterHost>,
-                             call<&Impl::end>};
+  const npu_driver driver = {
+      .context = this,
+      .begin = call<&Impl::begin>,
+      .submit = call<&Impl::submit>,
+      .launch_matrix = call<&Impl::launch<npu_matrix_command>>,
+      .launch_vector = call<&Impl::launch<npu_vector_command>>,
+      .wait = call<&Impl::wait>,
+      .enter_host = call<&Impl::enterHost>,
+      .end = call<&Impl::end>};
   Fault fault;
   Timeline timeline;
   std::optional<uint64_t> shuffleSeed;
@@ -239,7 +242,7 @@ private:
   Target target;
   const npu_job *job = nullptr;
   /// Present while a run is checked and timed.
-  std::optional<Analysis> analysis;
+  std::unique_ptr<Analysis> analysis;
   /// Present while a run is shuffled.
   std::optional<Shuffler> shuffler;
   std::optional<uint64_t> checkedFingerprint;

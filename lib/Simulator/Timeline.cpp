@@ -103,11 +103,11 @@ void Recorder::enqueue(npu_queue queue, const CommandT &command,
           std::max(timeline.sramPeakBytes, access.region.getEnd());
 }
 
-void Recorder::addChain(const npu_descriptor *chain, uint32_t count) {
-  timeline.events.push_back(
-      {Event::Kind::Issue, chain->header, clock.submit(count), 0});
-  for (uint32_t i = 0; i < count; ++i)
-    enqueue(npu_queue(chain[i].queue), chain[i], timeline.descriptors);
+void Recorder::addChain(std::span<const npu_descriptor> chain) {
+  timeline.events.push_back({Event::Kind::Issue, chain.front().header,
+                             clock.submit(chain.size()), 0});
+  for (const npu_descriptor &descriptor : chain)
+    enqueue(npu_queue(descriptor.queue), descriptor, timeline.descriptors);
 }
 
 void Recorder::add(const npu_matrix_command &command) {

@@ -33,5 +33,5 @@ npu_add_mlir_library(Transforms
   WidenSums.cpp
   Wrapping.cpp
 
-  LINK NpuDialect NpuPlanner NpuSimulator
+  LINK NpuDialect NpuPlanner NpuProgram NpuSimulator
 )

@@ -7,7 +7,7 @@
 #include "npu/Transforms/CommandTable.h"
 
 #include "npu/Dialect/Encoding.h"
-#include "npu/Runtime/TableBuilder.h"
+#include "npu/Program/TableBuilder.h"
 
 using namespace mlir;
 using namespace npu;

@@ -109,7 +109,8 @@ def run(parser: argparse.ArgumentParser, flags: list[str]) -> None:
     )
     check_paths(outputs, sources)
 
-    rows = sweep(**(options | axes))
+    options.update(axes)
+    rows = sweep(**options)
     # The table comes first, so that a file that cannot be written does not lose the work.
     if csv != "-":
         _print_table(rows)

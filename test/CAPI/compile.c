@@ -84,7 +84,7 @@ static void testRun(MlirModule module) {
   void *results[] = {y};
   int ran = npuModelRun(model, 1, arguments, 1, results).value;
   printf("\nran %d: %d %d %d\n", ran, y[0], y[1], y[5]);
-  printf("ran %d\n", npuModelRun(model, 0, NULL, 1, results).value);
+  printf("ran %d\n", npuModelRun(model, 0, nullptr, 1, results).value);
   npuModelDestroy(model);
 }
 
@@ -100,13 +100,13 @@ static void testPipeline(MlirContext context, MlirModule module) {
   mlirPassManagerDestroy(passes);
 }
 
-int main(void) {
+int main() {
   npuRegisterPasses();
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   npuRegisterDialects(registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, true);
   mlirDialectRegistryDestroy(registry);
-  mlirContextAttachDiagnosticHandler(context, printDiagnostic, stdout, NULL);
+  mlirContextAttachDiagnosticHandler(context, printDiagnostic, stdout, nullptr);
   MlirModule module =
       mlirModuleCreateParse(context, mlirStringRefCreateFromCString(kSource));
   testErrors(module);

@@ -26,7 +26,7 @@ static void *load(const char *path, size_t size) {
   return data;
 }
 
-int main(void) {
+int main() {
   npu_target other = npu_model_main_table.target;
   other.lanes *= 2;
   npu_simulator *npu = npu_simulator_create(&npu_model_main_table.target);
@@ -100,7 +100,7 @@ def main():
     write_main(parameters)
     libraries = ["-lNpuSimulator", "-lNpuMachine", "-lNpuRuntime", "-lhwy", "-lstdc++", "-lm"]
     paths = [f"-I{ROOT / 'include'}", f"-L{args.libraries}"]
-    run(args.cc, *args.cc_flag, *paths, "main.c", "model.o", *libraries, "-o", "main")
+    run(args.cc, "-std=c23", *args.cc_flag, *paths, "main.c", "model.o", *libraries, "-o", "main")
     cycles = int(run(*args.emulator, "./main"))
     assert cycles == json.loads(Path("report.json").read_text())["cycles"]
     for name in parameters:

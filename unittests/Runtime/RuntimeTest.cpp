@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "npu/Runtime/Runtime.h"
-#include "npu/Runtime/TableBuilder.h"
+#include "npu/Program/TableBuilder.h"
 
 #include <gmock/gmock.h>
 

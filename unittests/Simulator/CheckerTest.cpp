@@ -37,7 +37,7 @@ protected:
     descriptor.queue = queue;
     descriptor.dram_buffer = buffer;
     descriptor.header.source = ++source;
-    return checker.checkChain(&descriptor, 1);
+    return checker.checkChain({&descriptor, 1});
   }
   Checker::Result move(npu_queue queue, uint32_t buffer, int64_t address,
                        int64_t bytes, const npu_header &header = {}) {
@@ -196,9 +196,9 @@ TEST_F(CheckerTest, TheTargetLimitsDescriptorsAndChains) {
       fails(submit(makeDescriptor(8, {{2, 16, 8}}), NPU_QUEUE_LOAD, kArgument),
             "'dma_max_rank' is 1"));
   std::vector chain(33, makeDescriptor(8));
-  EXPECT_TRUE(passes(checker.checkChain(chain.data(), 32)));
-  EXPECT_TRUE(
-      fails(checker.checkChain(chain.data(), 33), "'descriptor_slots' is 32"));
+  EXPECT_TRUE(passes(checker.checkChain({chain.data(), 32})));
+  EXPECT_TRUE(fails(checker.checkChain({chain.data(), 33}),
+                    "'descriptor_slots' is 32"));
 }
 
 TEST_F(CheckerTest, AnOutputCoincidesWithAnInputOrAvoidsIt) {

@@ -6,7 +6,7 @@
 
 #include "npu/Simulator/Simulator.h"
 #include "TestCommands.h"
-#include "npu/Runtime/TableBuilder.h"
+#include "npu/Program/TableBuilder.h"
 
 #include <gmock/gmock.h>
 #include <set>

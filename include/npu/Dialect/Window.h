@@ -31,9 +31,7 @@ public:
   int64_t getConstant() const { return constant; }
   mlir::Value getValue() const { return value; }
 
-  bool operator==(const Amount &other) const {
-    return value == other.value && constant == other.constant;
-  }
+  bool operator==(const Amount &) const = default;
 
 private:
   mlir::Value value;

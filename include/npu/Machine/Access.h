@@ -17,6 +17,8 @@ namespace npu {
 /// A strided set of elements. Strides are in bytes and never negative.
 struct StridedRegion {
   struct Level {
+    bool operator==(const Level &) const = default;
+
     int64_t extent;
     int64_t strideBytes;
   };

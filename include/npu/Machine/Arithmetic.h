@@ -10,6 +10,7 @@
 // The libraries that a deployed program links do without LLVM, and so without
 // its MathExtras.h.
 
+#include <bit>
 #include <cstdint>
 
 namespace npu {
@@ -25,12 +26,12 @@ constexpr int64_t roundUp(int64_t value, int64_t multiple) {
 }
 
 constexpr bool isPowerOfTwo(int64_t value) {
-  return value > 0 && (value & (value - 1)) == 0;
+  return value > 0 && std::has_single_bit(uint64_t(value));
 }
 
 /// Returns the largest power of two that is at most the positive `value`.
 constexpr int64_t floorPowerOfTwo(int64_t value) {
-  return int64_t{1} << (63 - __builtin_clzll(value));
+  return int64_t(std::bit_floor(uint64_t(value)));
 }
 
 } // namespace npu

@@ -9,6 +9,8 @@
 
 #include "npu/Planner/Layer.h"
 
+#include <algorithm>
+
 namespace npu {
 
 enum class Layout {
@@ -27,7 +29,7 @@ DimOrder getIdentity(size_t rank);
 template <typename KeyFn>
 DimOrder sortDims(const LayerOperand &operand, KeyFn getKey) {
   DimOrder order = getIdentity(operand.dims.size());
-  std::sort(order.begin(), order.end(), [&](int lhs, int rhs) {
+  std::ranges::sort(order, [&](int lhs, int rhs) {
     return std::pair(getKey(operand.dims[lhs]), lhs) <
            std::pair(getKey(operand.dims[rhs]), rhs);
   });

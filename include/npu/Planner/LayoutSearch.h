@@ -18,9 +18,7 @@ struct LayoutChoice {
   /// For each tensor.
   std::vector<DimOrder> orders;
 
-  bool operator==(const LayoutChoice &other) const {
-    return layouts == other.layouts && orders == other.orders;
-  }
+  bool operator==(const LayoutChoice &) const = default;
 };
 
 /// Returns the choices that the

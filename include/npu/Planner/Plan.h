@@ -27,10 +27,7 @@ struct TiledLoop {
   int64_t step = 0;
   int64_t start = 0;
 
-  bool operator==(const TiledLoop &other) const {
-    return letter == other.letter && size == other.size && step == other.step &&
-           start == other.start;
-  }
+  bool operator==(const TiledLoop &) const = default;
 };
 
 /// How an operand of a layer passes through SRAM. Its buffer holds one tile of
@@ -46,16 +43,13 @@ struct Staging {
   /// before did not.
   bool keepsHalo = false;
 
-  bool operator==(const Staging &other) const {
-    return loop == other.loop && slots == other.slots &&
-           keepsHalo == other.keepsHalo;
-  }
+  bool operator==(const Staging &) const = default;
 };
 
 struct LayerPlan {
   size_t countShared() const {
-    return std::count_if(loops.begin(), loops.end(),
-                         [](const TiledLoop &loop) { return loop.isShared(); });
+    return std::ranges::count_if(
+        loops, [](const TiledLoop &loop) { return loop.isShared(); });
   }
 
   /// From the outside in, shared loops first and reductions last. Other loops

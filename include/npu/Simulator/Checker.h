@@ -13,6 +13,7 @@
 #include "npu/Simulator/ByteMap.h"
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,7 @@ public:
 
   Checker(const Target &target, const npu_job &job);
 
-  Result checkChain(const npu_descriptor *chain, uint32_t count);
+  Result checkChain(std::span<const npu_descriptor> chain);
   Result check(const npu_matrix_command &command);
   Result check(const npu_vector_command &command);
   Result checkWait(const npu_header &header);
@@ -54,10 +55,7 @@ private:
 
   /// The last accesses to a byte.
   struct History {
-    bool operator==(const History &other) const {
-      return writerQueue == other.writerQueue && writer == other.writer &&
-             readers == other.readers;
-    }
+    bool operator==(const History &) const = default;
 
     /// The last writer is the `writer`th command of its queue, or none if 0.
     uint32_t writerQueue = 0;

@@ -12,6 +12,7 @@
 #include "npu/Machine/Target.h"
 #include "npu/Runtime/Driver.h"
 
+#include <span>
 #include <vector>
 
 namespace npu {
@@ -77,7 +78,7 @@ class Recorder {
 public:
   Recorder(const Target &target, const npu_job &job);
 
-  void addChain(const npu_descriptor *chain, uint32_t count);
+  void addChain(std::span<const npu_descriptor> chain);
   void add(const npu_matrix_command &command);
   void add(const npu_vector_command &command);
   void add(const npu_host_command &command);

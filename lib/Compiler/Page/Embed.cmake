@@ -1,7 +1,7 @@
 # Writes Page.inc: page.html as a string literal, with each {{file}} replaced by
 # that file. D3_FILES is D3 and its licence, or empty.
 
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 set(page "")
 if(D3_FILES)

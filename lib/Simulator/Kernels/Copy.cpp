@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <tuple>
+#include <span>
 
 using namespace npu;
 using namespace npu::kernels;
@@ -43,9 +43,9 @@ Nest::Nest(const View &to, const View &from, const PerLoop &extents) {
   for (unsigned loop = 0; loop < kNumLoops; ++loop)
     if (extents[loop] > 1)
       *last++ = {extents[loop], to.strides[loop], from.strides[loop]};
-  std::sort(sorted.data(), last, [](const CopyLoop &a, const CopyLoop &b) {
-    return std::abs(a.toStride) < std::abs(b.toStride);
-  });
+  std::ranges::sort(
+      std::span(sorted.data(), last), {},
+      [](const CopyLoop &loop) { return std::abs(loop.toStride); });
 
   auto continues = [](const CopyLoop &outer, const CopyLoop &inner) {
     return outer.toStride == inner.extent * inner.toStride &&
@@ -72,10 +72,7 @@ static CopyLoop *findSourceRow(Nest &nest, int64_t elementBytes) {
 static CopyKernel prepareConvert(Nest &nest, npu_type to, npu_type from) {
   if (nest.loops[0].extent < kMinRowExtent)
     std::iter_swap(nest.begin(),
-                   std::max_element(nest.begin(), nest.end(),
-                                    [](const CopyLoop &a, const CopyLoop &b) {
-                                      return a.extent < b.extent;
-                                    }));
+                   std::ranges::max_element(nest, {}, &CopyLoop::extent));
   return getConvertKernel(to, from);
 }
 
@@ -122,13 +119,14 @@ void CopyList::addPass(Place toPlace, const View &to, Place fromPlace,
   CopyKernel kernel = isVerbatim(to.type, from.type, zeroPoint)
                           ? prepareMove(nest, getSizeBytes(to.type))
                           : prepareConvert(nest, to.type, from.type);
-  passes.push_back({kernel,
-                    {nest.begin(), nest.begin() + std::max(nest.rank, 2U)},
-                    toPlace,
-                    fromPlace,
-                    to.offset,
-                    from.offset,
-                    zeroPoint});
+  passes.push_back(
+      {.kernel = kernel,
+       .loops = {nest.begin(), nest.begin() + std::max(nest.rank, 2U)},
+       .toPlace = toPlace,
+       .fromPlace = fromPlace,
+       .toOffset = to.offset,
+       .fromOffset = from.offset,
+       .zeroPoint = zeroPoint});
   (toPlace == Place::Operand ? destination : scratchRange).include(to, extents);
   if (fromPlace == Place::Operand)
     source.include(from, extents);
@@ -148,9 +146,13 @@ bool CopyList::tryAddPacks(const View &to, const View &from, PerLoop extents,
   std::vector<CopyLoop> loops = {
       {extents[kLoopPack], 1, from.strides[kLoopPack]}};
   loops.insert(loops.end(), nest.begin(), nest.end());
-  passes.push_back({getPackKernel(row.fromStride), std::move(loops),
-                    Place::Operand, Place::Operand, to.offset, from.offset,
-                    zeroPoint});
+  passes.push_back({.kernel = getPackKernel(row.fromStride),
+                    .loops = std::move(loops),
+                    .toPlace = Place::Operand,
+                    .fromPlace = Place::Operand,
+                    .toOffset = to.offset,
+                    .fromOffset = from.offset,
+                    .zeroPoint = zeroPoint});
   source.include(from, extents);
   extents[kLoopPack] = 4;
   destination.include(to, extents);
@@ -216,12 +218,4 @@ size_t CopyList::getMemorySize() const {
   for (const Pass &pass : passes)
     sizeBytes += pass.loops.size() * sizeof(CopyLoop);
   return sizeBytes;
-}
-
-bool CopyList::Pass::operator==(const Pass &other) const {
-  auto tie = [](const Pass &pass) {
-    return std::tie(pass.kernel, pass.toPlace, pass.fromPlace, pass.toOffset,
-                    pass.fromOffset, pass.zeroPoint, pass.bits, pass.loops);
-  };
-  return tie(*this) == tie(other);
 }

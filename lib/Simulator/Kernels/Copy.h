@@ -47,7 +47,7 @@ private:
 
   struct Pass {
     void run(std::byte *to, const std::byte *from, size_t depth) const;
-    bool operator==(const Pass &other) const;
+    bool operator==(const Pass &) const = default;
 
     CopyKernel kernel;
     /// From the innermost out. There are at least the two of the kernel.

@@ -12,10 +12,7 @@
 namespace npu::kernels {
 
 struct CopyLoop {
-  bool operator==(const CopyLoop &other) const {
-    return extent == other.extent && toStride == other.toStride &&
-           fromStride == other.fromStride;
-  }
+  bool operator==(const CopyLoop &) const = default;
 
   int64_t extent = 1;
   int64_t toStride = 0;

@@ -7,7 +7,8 @@
 #ifndef NPU_LIB_SIMULATOR_KERNELS_FLOAT16_H
 #define NPU_LIB_SIMULATOR_KERNELS_FLOAT16_H
 
-#include "View.h"
+#include <bit>
+#include <cstdint>
 
 // These select among results rather than branch, so that loops over them
 // vectorise. Highway's own conversions truncate or lose infinities on some
@@ -18,8 +19,8 @@ namespace npu::kernels {
 constexpr uint32_t kF32SignBit = 0x80000000;
 constexpr uint32_t kF32Infinity = 0x7f800000;
 
-inline uint32_t toBits(float value) { return readAs<uint32_t>(&value); }
-inline float fromBits(uint32_t bits) { return readAs<float>(&bits); }
+inline uint32_t toBits(float value) { return std::bit_cast<uint32_t>(value); }
+inline float fromBits(uint32_t bits) { return std::bit_cast<float>(bits); }
 
 /// Drops the low `count` bits of `bits`, rounding to nearest even.
 inline uint32_t roundOffBits(uint32_t bits, unsigned count) {

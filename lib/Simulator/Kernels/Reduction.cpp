@@ -213,11 +213,11 @@ private:
   HWY_INLINE void runTile(const Reduction::Row *rows) const {
     Vector<T> sums[Rows][Vectors];
     const std::byte *inputs[Rows];
-#pragma unroll
+#pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) {
       auto [inputRow, initRow, outputRow] = rows[r];
       inputs[r] = job.input + inputRow;
-#pragma unroll
+#pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v) {
         sums[r][v] = load<T>(job.init + initRow, getOffset(v));
         if constexpr (Op::kOnes != 0)
@@ -225,11 +225,11 @@ private:
       }
     }
 
-#pragma nounroll
+#pragma GCC unroll 1
     for (auto [inputTap, filterTap] : job.taps) {
-#pragma unroll
+#pragma GCC unroll 8
       for (int r = 0; r < Rows; ++r) {
-#pragma unroll
+#pragma GCC unroll 8
         for (int v = 0; v < Vectors; ++v)
           sums[r][v] = applyTap(sums[r][v], inputs[r] + inputTap, filterTap, v);
       }
@@ -237,10 +237,10 @@ private:
 
     std::byte *output = job.output;
     int64_t lastBytes = job.numLanes * sizeof(T) - getOffset(Vectors - 1);
-#pragma unroll
+#pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) {
       auto [inputRow, initRow, outputRow] = rows[r];
-#pragma unroll
+#pragma GCC unroll 8
       for (int v = 0; v < Vectors; ++v)
         store<T>(sums[r][v], output + outputRow + getOffset(v),
                  v == Vectors - 1 ? lastBytes : kVectorBytes);

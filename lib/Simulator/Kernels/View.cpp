@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <span>
 #include <tuple>
 
 using namespace npu::kernels;
@@ -24,8 +25,7 @@ View npu::kernels::layOut(npu_type type, const PerLoop &extents,
                       like.strides[loop] == 0, std::abs(like.strides[loop]),
                       loop);
   };
-  std::sort(order.begin(), order.begin() + rank,
-            [&](unsigned a, unsigned b) { return getKey(a) < getKey(b); });
+  std::ranges::sort(std::span(order).first(rank), {}, getKey);
 
   PerLoop strides = {};
   int64_t sizeBytes = getSizeBytes(type);

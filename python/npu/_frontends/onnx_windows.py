@@ -30,7 +30,8 @@ class _Window:
 
     @property
     def span(self) -> Array:
-        return (self.kernel - 1) * self.dilations + 1
+        span: Array = (self.kernel - 1) * self.dilations + 1
+        return span
 
     @property
     def attributes(self) -> dict[str, Any]:

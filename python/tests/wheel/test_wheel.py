@@ -36,6 +36,13 @@ def test_needs_only_the_systems_own_libraries():
 
 
 @on_linux
+def test_needs_no_symbol_of_the_compilers_libraries():
+    """The system that imports it may have an older libstdc++ than the one that built it."""
+    symbols = run("nm", "--dynamic", "--undefined-only", npu._core.__file__)
+    assert set(re.findall(r"@(GLIBCXX|CXXABI|GCC|GLIBC)_", symbols)) == {"GLIBC"}
+
+
+@on_linux
 def test_exports_one_symbol():
     symbols = run("nm", "--dynamic", "--defined-only", "--just-symbols", npu._core.__file__)
     assert symbols.split() == ["PyInit__core"]

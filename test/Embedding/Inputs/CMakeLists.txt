@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(user C)
+set(CMAKE_C_STANDARD 23)
 
 if(NPU_SOURCES)
   enable_language(CXX)

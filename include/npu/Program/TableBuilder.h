@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef NPU_RUNTIME_TABLEBUILDER_H
-#define NPU_RUNTIME_TABLEBUILDER_H
+#ifndef NPU_PROGRAM_TABLEBUILDER_H
+#define NPU_PROGRAM_TABLEBUILDER_H
 
 #include "npu/Runtime/Runtime.h"
 
@@ -38,4 +38,4 @@ private:
 
 } // namespace npu
 
-#endif // NPU_RUNTIME_TABLEBUILDER_H
+#endif // NPU_PROGRAM_TABLEBUILDER_H

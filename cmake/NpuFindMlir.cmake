@@ -1,5 +1,7 @@
-# Finds MLIR 22 and the Clang beside it, where the user has named neither. It is
-# included before project(). As a script (cmake -P) it prints MLIR_DIR.
+# Sets MLIR_DIR to MLIR 22's package, or checks the one that the user has named.
+# As a script (cmake -P) it prints MLIR_DIR.
+
+cmake_minimum_required(VERSION 4.4)
 
 if(NOT MLIR_DIR AND NOT "$ENV{MLIR_DIR}" STREQUAL "")
   get_filename_component(MLIR_DIR "$ENV{MLIR_DIR}" ABSOLUTE)
@@ -32,8 +34,8 @@ function(npu_find_mlir result)
   if(MLIR_DIR)
     message(FATAL_ERROR "MLIR_DIR is '${MLIR_DIR}', which is not the lib/cmake/mlir of MLIR 22")
   endif()
-  message(FATAL_ERROR "MLIR 22 was not found. Install it with its Clang:
-  Debian, Ubuntu (apt.llvm.org):  apt-get install libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
+  message(FATAL_ERROR "MLIR 22 was not found. Install it:
+  Debian, Ubuntu (apt.llvm.org):  apt-get install libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools lld-22
   Homebrew:                       brew install llvm@22 lit
 or set MLIR_DIR to the lib/cmake/mlir of your own build.")
 endfunction()
@@ -44,24 +46,3 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 set(MLIR_DIR "${MLIR_DIR}" CACHE PATH "The folder of MLIRConfig.cmake")
-
-# MLIR's type identities depend on the compiler, so use the one that built it.
-# CXX is only the last resort, since environments set it for other projects.
-if(NOT CMAKE_CXX_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE)
-  get_filename_component(llvm_tools "${MLIR_DIR}/../../../bin" ABSOLUTE)
-  find_program(NPU_CLANG NAMES clang clang-22 PATHS "${llvm_tools}" NO_DEFAULT_PATH)
-  find_program(NPU_CLANGXX NAMES clang++ clang++-22 PATHS "${llvm_tools}" NO_DEFAULT_PATH)
-  find_program(NPU_CLANG clang-22)
-  find_program(NPU_CLANGXX clang++-22)
-  if(NPU_CLANG AND NPU_CLANGXX)
-    set(CMAKE_C_COMPILER "${NPU_CLANG}" CACHE FILEPATH "The C compiler")
-    set(CMAKE_CXX_COMPILER "${NPU_CLANGXX}" CACHE FILEPATH "The C++ compiler")
-    if(EXISTS "${llvm_tools}/ld.lld" AND NOT CMAKE_HOST_APPLE)
-      foreach(kind EXE SHARED MODULE)
-        set(CMAKE_${kind}_LINKER_FLAGS_INIT -fuse-ld=lld)
-      endforeach()
-    endif()
-  elseif("$ENV{CXX}" STREQUAL "")
-    message(FATAL_ERROR "Install Clang 22, or set CC and CXX to the compiler that built MLIR")
-  endif()
-endif()

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "npu/Runtime/TableBuilder.h"
+#include "npu/Program/TableBuilder.h"
 
 #include <cstring>
 #include <type_traits>

@@ -1,36 +1,35 @@
-//===- Runtime.cpp - The C API that compiled code calls -------------------===//
+//===- Runtime.c - The C API that compiled code calls ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
+// This file is C99, since firmware compiles it with its vendor's compiler.
+
 #include "npu/Runtime/Runtime.h"
 
-#include <cstring>
+#include <string.h>
 
-static npu_status runRecord(const npu_driver &driver, const npu_record &record,
+static npu_status runRecord(const npu_driver *driver, const npu_record *record,
                             void *const *buffers,
                             const npu_host_function *hostFunctions) {
-  const void *payload = &record + 1;
-  switch (record.kind) {
+  const void *payload = record + 1;
+  switch (record->kind) {
   case NPU_RECORD_CHAIN:
-    return driver.submit(driver.context,
-                         static_cast<const npu_descriptor *>(payload),
-                         record.payload_bytes / sizeof(npu_descriptor));
+    return driver->submit(driver->context, payload,
+                          record->payload_bytes / sizeof(npu_descriptor));
   case NPU_RECORD_MATRIX:
-    return driver.launch_matrix(
-        driver.context, static_cast<const npu_matrix_command *>(payload));
+    return driver->launch_matrix(driver->context, payload);
   case NPU_RECORD_VECTOR: {
-    npu_vector_command command{};
-    std::memcpy(&command, payload, record.payload_bytes);
-    return driver.launch_vector(driver.context, &command);
+    npu_vector_command command = {.num_operands = 0};
+    memcpy(&command, payload, record->payload_bytes);
+    return driver->launch_vector(driver->context, &command);
   }
   case NPU_RECORD_WAIT:
-    return driver.wait(driver.context,
-                       static_cast<const npu_header *>(payload));
+    return driver->wait(driver->context, payload);
   case NPU_RECORD_HOST: {
-    const auto *command = static_cast<const npu_host_command *>(payload);
-    npu_status status = driver.enter_host(driver.context, command);
+    const npu_host_command *command = payload;
+    npu_status status = driver->enter_host(driver->context, command);
     if (status == NPU_OK && buffers)
       hostFunctions[command->function](buffers);
     return status;
@@ -41,7 +40,7 @@ static npu_status runRecord(const npu_driver &driver, const npu_record &record,
 }
 
 static const int64_t *getBufferBytes(const npu_table *table) {
-  return reinterpret_cast<const int64_t *>(table + 1);
+  return (const int64_t *)(table + 1);
 }
 
 int64_t npu_get_buffer_bytes(const npu_table *table, uint32_t buffer) {
@@ -54,20 +53,19 @@ npu_status npu_run(const npu_driver *driver, const npu_table *table,
   if (table->abi_version != NPU_ABI_VERSION)
     return NPU_ERROR_VERSION;
 
-  const int64_t *bufferBytes = getBufferBytes(table);
-  npu_job job{&table->target,
-              table->fingerprint,
-              table->num_buffers,
-              table->num_arguments,
-              bufferBytes,
-              buffers,
-              kernels};
+  npu_job job = {.target = &table->target,
+                 .fingerprint = table->fingerprint,
+                 .num_buffers = table->num_buffers,
+                 .num_arguments = table->num_arguments,
+                 .buffer_bytes = getBufferBytes(table),
+                 .buffers = buffers,
+                 .kernels = kernels};
   npu_status status = driver->begin(driver->context, &job);
 
-  const auto *record =
-      reinterpret_cast<const npu_record *>(bufferBytes + table->num_buffers);
+  const npu_record *record =
+      (const npu_record *)(job.buffer_bytes + table->num_buffers);
   for (uint32_t i = 0; i < table->num_records && status == NPU_OK; ++i) {
-    status = runRecord(*driver, *record, buffers, hostFunctions);
+    status = runRecord(driver, record, buffers, hostFunctions);
     record += 1 + record->payload_bytes / sizeof(npu_record);
   }
   return status == NPU_OK ? driver->end(driver->context) : status;

@@ -1,0 +1,5 @@
+npu_add_library(Program
+  TableBuilder.cpp
+
+  LINK NpuMachine NpuRuntime
+)
