@@ -27,23 +27,91 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Conversion
 //===----------------------------------------------------------------------===//
 
-/// The compiler vectorises this for each target where the strides are constant.
+template <typename To, typename From>
+HWY_INLINE void convertElement(std::byte *to, const std::byte *from,
+                               int64_t zeroPoint) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number.
+  auto value = static_cast<To>(readAs<From>(from));
+  if constexpr (std::is_integral_v<To>)
+    value -= static_cast<To>(zeroPoint);
+  std::memcpy(to, &value, sizeof(To));
+}
+
+/// The compiler vectorises this for each target, given constant strides.
 template <typename To, typename From>
 HWY_INLINE void convertRows(std::byte *HWY_RESTRICT to,
                             const std::byte *HWY_RESTRICT from, CopyLoop inner,
                             CopyLoop outer, int64_t zeroPoint) {
+  for (int64_t row = 0; row < outer.extent; ++row)
+    for (int64_t i = 0; i < inner.extent; ++i)
+      convertElement<To, From>(
+          to + row * outer.toStride + i * inner.toStride,
+          from + row * outer.fromStride + i * inner.fromStride, zeroPoint);
+}
+
+/// The same at any strides, one element at a time.
+template <typename To, typename From>
+HWY_INLINE void convertStrided(std::byte *to, const std::byte *from,
+                               CopyLoop inner, CopyLoop outer,
+                               int64_t zeroPoint) {
   for (int64_t row = 0; row < outer.extent; ++row) {
-    for (int64_t i = 0; i < inner.extent; ++i) {
-      const std::byte *source =
-          from + row * outer.fromStride + i * inner.fromStride;
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number.
-      auto value = static_cast<To>(readAs<From>(source));
-      if constexpr (std::is_integral_v<To>)
-        value -= static_cast<To>(zeroPoint);
-      std::memcpy(to + row * outer.toStride + i * inner.toStride, &value,
-                  sizeof(To));
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < inner.extent; ++i)
+      convertElement<To, From>(
+          to + row * outer.toStride + i * inner.toStride,
+          from + row * outer.fromStride + i * inner.fromStride, zeroPoint);
+  }
+}
+
+/// Loads lanes of one or two bytes, and returns the first byte of each.
+template <typename D>
+HWY_INLINE auto loadLowBytes(D d, const hn::TFromD<D> *from) {
+  // Highway 1.0.3's TruncateTo is wrong for 256 bits on AVX3_DL.
+  if constexpr (sizeof(*from) == 1)
+    return hn::LoadU(d, from);
+  else
+    return hn::DemoteTo(hn::Rebind<uint8_t, D>(),
+                        hn::And(hn::LoadU(d, from), hn::Set(d, 0xff)));
+}
+
+/// Makes dense rows of bytes from those that are a `Step` apart. Such rows are
+/// often shorter than a vector, which a compiler would leave to a scalar loop.
+template <typename Step, typename D = hn::ScalableTag<Step>>
+void convertByteRows(std::byte *to, const std::byte *from, int64_t count,
+                     CopyLoop outer, int64_t zeroPoint) {
+  constexpr int64_t kLanes = hn::MaxLanes(D());
+  if constexpr (kLanes > 1)
+    if (count < kLanes)
+      return convertByteRows<Step, hn::Half<D>>(to, from, count, outer,
+                                                zeroPoint);
+
+  hn::Rebind<uint8_t, D> bytes;
+  auto zeroPoints = hn::Set(bytes, static_cast<uint8_t>(zeroPoint));
+  for (int64_t row = 0; row < outer.extent; ++row) {
+    const auto *source =
+        reinterpret_cast<const Step *>(from + row * outer.fromStride);
+    auto *target = reinterpret_cast<uint8_t *>(to + row * outer.toStride);
+    // The last vector overlaps the one before it.
+    for (int64_t i = 0; i < count; i += kLanes) {
+      int64_t first = std::min(i, count - kLanes);
+      hn::StoreU(hn::Sub(loadLowBytes(D(), source + first), zeroPoints), bytes,
+                 target + first);
     }
   }
+}
+
+/// Copies bytes, which may be signed or not, and subtracts the zero point.
+void convertBytes(std::byte *to, const std::byte *from, CopyLoop inner,
+                  CopyLoop outer, int64_t zeroPoint) {
+  if (inner.toStride == 1 && inner.fromStride == 0)
+    convertRows<uint8_t, uint8_t>(to, from, {inner.extent, 1, 0}, outer,
+                                  zeroPoint);
+  else if (inner.toStride == 1 && inner.fromStride == 1)
+    convertByteRows<uint8_t>(to, from, inner.extent, outer, zeroPoint);
+  else if (inner.toStride == 1 && inner.fromStride == 2)
+    convertByteRows<int16_t>(to, from, inner.extent, outer, zeroPoint);
+  else
+    convertStrided<uint8_t, uint8_t>(to, from, inner, outer, zeroPoint);
 }
 
 template <typename To, typename From>
@@ -60,14 +128,17 @@ void convert(std::byte *to, const std::byte *from, CopyLoop inner,
   else if (isDense && inner.fromStride == 2 * kFrom)
     convertRows<To, From>(to, from, {count, kTo, 2 * kFrom}, outer, zeroPoint);
   else
-    convertRows<To, From>(to, from, inner, outer, zeroPoint);
+    convertStrided<To, From>(to, from, inner, outer, zeroPoint);
 }
 
 template <typename From>
 CopyKernel selectConvertFromInteger(npu_type to) {
   switch (getSizeBytes(to)) {
   case 1:
-    return convert<uint8_t, From>;
+    if constexpr (sizeof(From) == 1)
+      return convertBytes;
+    else
+      return convert<uint8_t, From>;
   case 2:
     return convert<uint16_t, From>;
   case 4:

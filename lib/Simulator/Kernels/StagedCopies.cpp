@@ -16,39 +16,38 @@ constexpr size_t kMaxEntries = 16;
 const std::byte *StagedCopies::get(const CopyList &copies,
                                    const std::byte *sram, int64_t address,
                                    Buffer &scratch) {
-  auto found =
-      std::find_if(entries.rbegin(), entries.rend(), [&](const Entry &entry) {
-        return entry.address == address &&
-               (entry.copies == &copies || *entry.copies == copies);
-      });
-  if (found != entries.rend()) {
-    std::rotate(std::prev(found.base()), found.base(), entries.end());
-    return entries.back().buffer.getData();
+  ++numUses;
+  for (Entry &entry : entries) {
+    if (entry.address == address &&
+        (entry.copies == &copies || *entry.copies == copies)) {
+      entry.lastUse = numUses;
+      return entry.buffer.getData();
+    }
   }
 
-  Buffer buffer;
-  if (entries.size() == kMaxEntries) {
-    buffer = std::move(entries.front().buffer);
-    entries.erase(entries.begin());
-  } else if (!spares.empty()) {
-    buffer = std::move(spares.back());
+  if (entries.size() == kMaxEntries)
+    drop(*std::ranges::min_element(entries, {}, &Entry::lastUse));
+  auto [begin, end] = copies.getSource();
+  Entry &entry = entries.emplace_back(
+      &copies, address, ByteRange{address + begin, address + end}, numUses);
+  if (!spares.empty()) {
+    entry.buffer = std::move(spares.back());
     spares.pop_back();
   }
-  copies.run(buffer.reserve(copies.getDestination().end), sram + address,
+  copies.run(entry.buffer.reserve(copies.getDestination().end), sram + address,
              scratch);
-  auto [begin, end] = copies.getSource();
-  entries.push_back(
-      {&copies, address, {address + begin, address + end}, std::move(buffer)});
-  return entries.back().buffer.getData();
+  return entry.buffer.getData();
+}
+
+void StagedCopies::drop(Entry &entry) {
+  spares.push_back(std::move(entry.buffer));
+  if (&entry != &entries.back())
+    entry = std::move(entries.back());
+  entries.pop_back();
 }
 
 void StagedCopies::invalidate(ByteRange written) {
-  for (auto entry = entries.begin(); entry != entries.end();) {
-    if (!entry->source.overlaps(written)) {
-      ++entry;
-      continue;
-    }
-    spares.push_back(std::move(entry->buffer));
-    entry = entries.erase(entry);
-  }
+  for (size_t i = entries.size(); i-- > 0;)
+    if (entries[i].source.overlaps(written))
+      drop(entries[i]);
 }

@@ -28,10 +28,15 @@ private:
     const CopyList *copies;
     int64_t address;
     ByteRange source;
+    /// The value of `numUses` when it was last asked for.
+    uint64_t lastUse;
     Buffer buffer;
   };
 
-  /// The last is the one that was used last.
+  /// Removes `entry`, whose place the last entry takes, and keeps its buffer.
+  void drop(Entry &entry);
+
+  uint64_t numUses = 0;
   std::vector<Entry> entries;
   /// The last is the likeliest to be in the host's cache.
   std::vector<Buffer> spares;
