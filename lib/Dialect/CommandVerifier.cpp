@@ -61,7 +61,7 @@ static LogicalResult verifyWindow(Operation *op, size_t operand,
     return op->emitOpError()
            << "wraps dimension " << window.wrapDim << " of operand " << operand
            << ", which has " << type.getRank();
-  for (auto [index, dim, extent] :
+  for (const auto &[index, dim, extent] :
        llvm::enumerate(window.dims, type.getShape())) {
     bool wraps = int64_t(index) == window.wrapDim;
     int64_t lastOffset =
