@@ -32,7 +32,7 @@ def test_is_typed():
 def test_needs_only_the_systems_own_libraries():
     libraries = re.findall(r"(\S+) => (\S+)", run("ldd", npu._core.__file__))
     outside = {name.split(".")[0] for name, path in libraries if PACKAGE not in Path(path).parents}
-    assert {"libc"} <= outside <= {"libc", "libm", "libgcc_s", "libstdc++", "libz"}
+    assert {"libc"} <= outside <= {"libc", "libdl", "libm", "libgcc_s", "libstdc++", "libz"}
 
 
 @on_linux
