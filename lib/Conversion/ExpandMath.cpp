@@ -67,7 +67,7 @@ private:
   }
 
   Value keepSmall(Value x, Value result);
-  Value reduceAngle(Value angle);
+  Value sine(Value angle, double phase);
   Value hyperbolic(Value x, double sign);
   Value inverseHyperbolic(Value x, double sign);
   Value power(Value base, Value exponent);
@@ -90,14 +90,34 @@ Value Formulas::keepSmall(Value x, Value result) {
   return select(isBelow(abs(x), 0x1p-8), x, result);
 }
 
-/// Upstream reduces an angle in f32, which loses 1e-4 beyond 1000.
-Value Formulas::reduceAngle(Value angle) {
+/// Returns the sine of `angle` radians plus `phase` turns. Upstream's own
+/// reduction of the angle loses 1e-4 beyond 1000.
+Value Formulas::sine(Value angle, double phase) {
+  // These add up to 1 / 2 pi. Each has 29 bits, so its product with an f32 is
+  // an exact f64, from which whole turns can be dropped without error.
+  constexpr double kTurnsPerRadian[] = {0x1.45f306dp-3,   0x1.9391054p-32,
+                                        0x1.4fe13abp-61,  0x1.d1f534dp-90,
+                                        0x1.b81b6c5p-119, 0x1.5993c4p-150};
   auto shaped = dyn_cast<ShapedType>(type);
   Type wide = shaped ? Type(shaped.clone(b.getF64Type())) : b.getF64Type();
-  Value turn = constant(2 * llvm::numbers::pi, wide);
-  Value exact = make<arith::ExtFOp>(wide, angle);
-  Value turns = make<math::RoundEvenOp>(divide(exact, turn));
-  return make<arith::TruncFOp>(type, subtract(exact, multiply(turns, turn)));
+  auto dropWholeTurns = [&](Value turns) {
+    return subtract(turns, make<math::RoundEvenOp>(turns));
+  };
+  Value radians = make<arith::ExtFOp>(wide, angle),
+        turns = constant(phase, wide);
+  for (double piece : kTurnsPerRadian)
+    turns =
+        add(turns, dropWholeTurns(multiply(radians, constant(piece, wide))));
+  turns = dropWholeTurns(turns);
+
+  // In the first quarter turn, the polynomial is accurate near zero too.
+  Value rising = abs(turns), falling = subtract(constant(0.5, wide), rising);
+  Value nearest =
+      select(compare(Predicate::OLT, falling, rising), falling, rising);
+  Value reduced = make<arith::TruncFOp>(
+      type, multiply(nearest, constant(2 * llvm::numbers::pi, wide)));
+  Value size = make<math::SinOp>(reduced);
+  return withSignOf(make<arith::TruncFOp>(type, turns), size);
 }
 
 /// Returns (e^x + sign e^-x) / 2, through a root that cannot overflow early.
@@ -190,6 +210,8 @@ SmallVector<Value> Formulas::expandCompound(Operation *op) {
                                                   : llvm::numbers::log10e);
     return {multiply(log(x), factor)};
   }
+  if (isa<math::Exp2Op>(op))
+    return {make<math::ExpOp>(multiply(x, constant(llvm::numbers::ln2)))};
   if (isa<math::CbrtOp>(op)) {
     Value three = constant(3);
     return {withSignOf(x, make<math::ExpOp>(divide(log(abs(x)), three)))};
@@ -204,9 +226,18 @@ SmallVector<Value> Formulas::expandCompound(Operation *op) {
 SmallVector<Value> Formulas::extendRange(Operation *op) {
   Value x = op->getOperand(0);
   if (isa<math::SinOp>(op))
-    return {keepSmall(x, make<math::SinOp>(reduceAngle(x)))};
+    return {keepSmall(x, sine(x, /*phase=*/0))};
   if (isa<math::CosOp>(op))
-    return {make<math::CosOp>(reduceAngle(x))};
+    return {sine(x, /*phase=*/0.25)};
+  if (isa<math::ExpOp>(op)) {
+    // Upstream gives 0 for a denormal result, so that is made by a product.
+    constexpr double kShift = 64, kExpOfMinusShift = 1.603810890548638e-28;
+    Value isTiny = isBelow(x, -80);
+    Value shifted =
+        make<math::ExpOp>(select(isTiny, add(x, constant(kShift)), x));
+    Value factor = constant(kExpOfMinusShift);
+    return {multiply(shifted, select(isTiny, factor, constant(1)))};
+  }
   if (!isa<math::LogOp>(op))
     return {};
   // Upstream takes every denormal as the smallest normal number.
@@ -251,7 +282,6 @@ struct ExpandMath : npu::impl::ExpandMathPassBase<ExpandMath> {
     rewriteEach(collectOps(root, /*onlyF32=*/true), &Formulas::extendRange);
 
     RewritePatternSet patterns(&getContext());
-    math::populateExpansionPatterns(patterns, {"exp2"});
     populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
       return name != math::RsqrtOp::getOperationName();
     });
