@@ -269,3 +269,12 @@ def test_truncated(path, fraction):
     path.write_bytes(contents[: int(fraction * len(contents))])
     with pytest.raises(npu.Error, match="not an ONNX model"):
         npu.compile(path)
+
+
+@pytest.mark.parametrize("side", [64, 256])
+@pytest.mark.parametrize("node", ["GlobalAveragePool(x)", "ReduceMean(x, axes)"])
+def test_mean_of_f16_whose_sum_overflows(path, node, side):
+    text = f"mean (float16[1,1,{side},{side}] x) => (float16[1,1,1,1] y) {{ y = {node} }}"
+    onnx.save(build(text, axes=np.array([2, 3])), path)
+    (mean,) = npu.compile(path)(np.full((1, 1, side, side), 30, np.float16))
+    assert mean.item() == 30

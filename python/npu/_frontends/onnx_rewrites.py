@@ -42,8 +42,8 @@ def _widen(builder: GraphBuilder, node: onnx.NodeProto, wider: dict[str, type[np
             builder.emit("Cast", result, output=value, to=types[value].tensor_type.elem_type)
 
 
-def _rewrite_lrn(builder: GraphBuilder, node: onnx.NodeProto) -> None:
-    """Its squares overflow in f16."""
+def _widen_f16(builder: GraphBuilder, node: onnx.NodeProto) -> None:
+    """torch-mlir would hold its squares or its count in f16, where they overflow."""
     if builder.get_dtype(node.input[0]) == np.float16:
         _widen(builder, node, {"float16": np.float32})
     else:
@@ -150,9 +150,11 @@ _REWRITES: dict[str, Callable[[GraphBuilder, onnx.NodeProto], None]] = {
     "DepthToSpace": _rewrite_depth_to_space,
     "Equal": _rewrite_equal,
     "Gemm": _rewrite_gemm,
+    "GlobalAveragePool": _widen_f16,
     "LpNormalization": _rewrite_lp_normalization,
-    "LRN": _rewrite_lrn,
+    "LRN": _widen_f16,
     "Pad": _rewrite_pad,
+    "ReduceMean": _widen_f16,
     "Sign": _rewrite_sign,
     "Slice": _rewrite_slice,
 }
@@ -216,6 +218,8 @@ def _is_plain(node: onnx.NodeProto) -> bool:
             return len(set(node.input)) == 2
         case "Gemm":
             return attributes.get("alpha", 1) == 1 or any(node.input[2:])
+        case "GlobalAveragePool" | "ReduceMean":
+            return True
         case "Slice":
             return not any(node.input[4:])
     return False
