@@ -12,12 +12,12 @@
 #include "Freeze.h"
 
 #include "npu/Conversion/Passes.h"
+#include "npu/Transforms/Folding.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace npu;
@@ -199,24 +199,6 @@ void Guard::poison() {
     result.replaceAllUsesWith(arith::ConstantOp::create(b, zero));
     op->erase();
   }
-}
-
-/// Each of these flags makes poison of some results, or lets their bits depend
-/// on the processor.
-static void dropPromises(Operation *op) {
-  MLIRContext *context = op->getContext();
-  if (auto relaxed = dyn_cast<arith::ArithFastMathInterface>(op);
-      relaxed && relaxed.getFastMathFlagsAttr())
-    op->setAttr(
-        relaxed.getFastMathAttrName(),
-        arith::FastMathFlagsAttr::get(context, arith::FastMathFlags::none));
-  if (auto wrapping = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
-    op->setAttr(wrapping.getIntegerOverflowAttrName(),
-                arith::IntegerOverflowFlagsAttr::get(
-                    context, arith::IntegerOverflowFlags::none));
-  llvm::TypeSwitch<Operation *>(op)
-      .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
-          [](auto exact) { exact.setIsExact(false); });
 }
 
 static void define(Operation *op) {

@@ -17,7 +17,7 @@
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace npu;
@@ -29,6 +29,67 @@ static bool hasResultOf(Operation *root, function_ref<bool(Type)> matches) {
                                                        : WalkResult::advance();
   });
   return result.wasInterrupted();
+}
+
+/// Returns the type of the slice of `op` with every dimension that it drops,
+/// and the groups of those dimensions that the slice has as one. Fails unless
+/// the slice is static, and drops some.
+template <typename SliceOp>
+static FailureOr<std::pair<RankedTensorType, SmallVector<ReassociationIndices>>>
+getFullRank(SliceOp op, RankedTensorType slice) {
+  RankedTensorType full = slice.clone(op.getStaticSizes());
+  if (!slice.hasStaticShape() || full == slice)
+    return failure();
+  std::optional<SmallVector<ReassociationIndices>> groups =
+      getReassociationIndicesForReshape(full, slice);
+  if (!groups)
+    return failure();
+  return std::pair(full, *groups);
+}
+
+/// A `memref.subview` finds the dimensions that it drops from their strides,
+/// and goes wrong if it has steps. So a reshape of its own drops them instead.
+static void keepRank(RewriterBase &rewriter, tensor::ExtractSliceOp op) {
+  auto full = getFullRank(op, op.getType());
+  if (failed(full))
+    return;
+  Value slice = tensor::ExtractSliceOp::create(
+      rewriter, op.getLoc(), full->first, op.getSource(), op.getMixedOffsets(),
+      op.getMixedSizes(), op.getMixedStrides());
+  rewriter.replaceOpWithNewOp<tensor::CollapseShapeOp>(op, slice, full->second);
+}
+
+template <typename InsertOp>
+static void keepRank(RewriterBase &rewriter, InsertOp op) {
+  auto full = getFullRank(op, op.getSourceType());
+  if (failed(full))
+    return;
+  // Only slices may be among the parallel writes of a loop.
+  if (std::is_same_v<InsertOp, tensor::ParallelInsertSliceOp>)
+    rewriter.setInsertionPoint(op->getParentOp());
+  op.getSourceMutable().assign(tensor::ExpandShapeOp::create(
+      rewriter, op.getLoc(), full->first, op.getSource(), full->second));
+}
+
+/// Rewrites `op` if bufferization would refuse it or get it wrong.
+static void prepareForBufferization(RewriterBase &rewriter, Operation *op) {
+  rewriter.setInsertionPoint(op);
+  llvm::TypeSwitch<Operation *>(op)
+      // The short cuts for a pack that only pads are wrong for some.
+      .Case([&](linalg::PackOp pack) {
+        (void)linalg::lowerPack(rewriter, pack,
+                                /*lowerPadLikeWithInsertSlice=*/false);
+      })
+      .Case([&](linalg::UnPackOp unpack) {
+        (void)linalg::lowerUnPack(rewriter, unpack,
+                                  /*lowerUnpadLikeWithExtractSlice=*/false);
+      })
+      .Case([&](linalg::SoftmaxOp softmax) {
+        rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
+      })
+      .Case<tensor::ExtractSliceOp, tensor::InsertSliceOp,
+            tensor::ParallelInsertSliceOp>(
+          [&](auto slice) { keepRank(rewriter, slice); });
 }
 
 namespace {
@@ -49,9 +110,7 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
 
   static void addDeallocation(OpPassManager &passes) {
     passes.addPass(createConvertLinalgToLoopsPass());
-    passes.addPass(createCanonicalizerPass());
     passes.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
-    passes.addPass(createCanonicalizerPass());
     passes.addPass(bufferization::createBufferDeallocationSimplificationPass());
   }
 
@@ -87,15 +146,7 @@ struct LowerTensors : PassWrapper<LowerTensors, OperationPass<ModuleOp>> {
 
   LogicalResult lower(ModuleOp module) {
     IRRewriter rewriter(&getContext());
-    module.walk([&](Operation *op) {
-      rewriter.setInsertionPoint(op);
-      if (auto pack = dyn_cast<linalg::PackOp>(op))
-        (void)linalg::lowerPack(rewriter, pack);
-      else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
-        (void)linalg::lowerUnPack(rewriter, unpack);
-      else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op))
-        rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
-    });
+    module.walk([&](Operation *op) { prepareForBufferization(rewriter, op); });
     // Deallocation rejects the ops of kernels, and code that frees for itself.
     SmallVector<func::FuncOp> managed = llvm::filter_to_vector(
         module.getOps<func::FuncOp>(), [&](func::FuncOp function) {

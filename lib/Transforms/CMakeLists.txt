@@ -5,6 +5,7 @@ npu_add_mlir_library(Transforms
   CommandGraph.cpp
   CommandTable.cpp
   DoubleBuffer.cpp
+  Folding.cpp
   FuseElementwise.cpp
   GraphModel.cpp
   GroupEmitter.cpp
@@ -25,9 +26,11 @@ npu_add_mlir_library(Transforms
   Programs.cpp
   Schedule.cpp
   SelectLayout.cpp
+  StaticShapes.cpp
   TargetFile.cpp
   Tflite.cpp
   Tile.cpp
+  TosaLowerings.cpp
   Unroll.cpp
   Verify.cpp
   WidenSums.cpp

@@ -4,13 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "npu/Transforms/Folding.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace npu;
@@ -123,6 +124,53 @@ static bool shouldSinkReshape(OpOperand *operand) {
   });
 }
 
+/// Gives the body of `op` an input of one value as a constant. Upstream's
+/// pattern for this adds the locations of all inputs to that of the op, which
+/// takes quadratic time along a chain.
+static LogicalResult inlineConstantInput(linalg::GenericOp op,
+                                         PatternRewriter &rewriter) {
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    TypedAttr constant;
+    if (!op.payloadUsesValueFromOperand(input) ||
+        !matchPattern(input->get(), m_Constant(&constant)))
+      continue;
+    if (auto splat = dyn_cast<SplatElementsAttr>(constant))
+      constant = splat.getSplatValue<TypedAttr>();
+    if (!isa<FloatAttr, IntegerAttr>(constant) ||
+        !arith::ConstantOp::isBuildableWith(constant, constant.getType()) ||
+        !op.canOpOperandsBeDropped(input))
+      continue;
+    Value scalar = arith::ConstantOp::create(rewriter, op.getLoc(), constant);
+    rewriter.modifyOpInPlace(op, [&] {
+      rewriter.replaceAllUsesWith(op.getMatchingBlockArgument(input), scalar);
+    });
+    return success();
+  }
+  return failure();
+}
+
+static RewritePatternSet getFusionPatterns(MLIRContext *context,
+                                           bool mayWiden) {
+  RewritePatternSet offered(context), patterns(context);
+  linalg::populateElementwiseOpsFusionPatterns(
+      offered,
+      [=](OpOperand *operand) { return shouldFuse(operand, mayWiden); });
+  linalg::populateFoldReshapeOpsByExpansionPatterns(offered, shouldSinkReshape);
+  linalg::populateFoldReshapeOpsByCollapsingPatterns(offered,
+                                                     shouldSinkReshape);
+  linalg::populateMoveInitOperandsToInputPattern(offered);
+  takePatterns(patterns, std::move(offered),
+               {"DeduplicateAndRemoveDeadOperandsAndResults",
+                "FoldFillWithGenericOp",
+                "FoldWithProducerReshapeOpByCollapsing",
+                "FoldWithProducerReshapeOpByExpansion", "FuseElementwiseOps",
+                "MoveInitOperandsToInput", "RemoveOutsDependency"});
+  patterns.add(inlineConstantInput);
+  addReshapeMerging(patterns);
+  addSafeFolding(patterns);
+  return patterns;
+}
+
 LogicalResult npu::fuseElementwise(func::FuncOp function) {
   if (failed(checkStatic(function)))
     return failure();
@@ -141,19 +189,6 @@ LogicalResult npu::fuseElementwise(func::FuncOp function) {
     return success();
 
   for (bool mayWiden : {false, true}) {
-    RewritePatternSet patterns(context);
-    linalg::populateElementwiseOpsFusionPatterns(
-        patterns,
-        [=](OpOperand *operand) { return shouldFuse(operand, mayWiden); });
-    linalg::populateFoldReshapeOpsByExpansionPatterns(patterns,
-                                                      shouldSinkReshape);
-    linalg::populateFoldReshapeOpsByCollapsingPatterns(patterns,
-                                                       shouldSinkReshape);
-    tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
-    tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);
-    linalg::populateMoveInitOperandsToInputPattern(patterns);
-    linalg::populateEraseUnnecessaryInputsPatterns(patterns);
-
     // The driver starts from the end of the list, and producers must go first.
     SmallVector<Operation *> ops;
     for (Operation &op : llvm::reverse(function.front()))
@@ -161,8 +196,8 @@ LogicalResult npu::fuseElementwise(func::FuncOp function) {
         ops.push_back(&op);
     // Whatever is left unfused is still right.
     (void)applyOpPatternsGreedily(
-        ops, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(
+        ops, getFusionPatterns(context, mayWiden),
+        getPlainDriverConfig().setStrictness(
             GreedyRewriteStrictness::ExistingAndNewOps));
   }
   return success();

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-// Upstream's canonicalisation, fusion and bufferization take it that a parallel
+// Upstream's patterns, fusion and bufferization take it that a parallel
 // op writes each element of its result once, and that an init whose elements
 // the body ignores is dead. Its verifier checks neither, so an op that writes
 // only a diagonal would lose the rest of its init. Loops leave no such doubt.

@@ -7,17 +7,18 @@
 #include "Normalize.h"
 
 #include "npu/Dialect/ScalarBody.h"
+#include "npu/Transforms/Folding.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace npu;
@@ -34,20 +35,27 @@ Value npu::mapElements(OpBuilder &builder, Location loc, Value tensor,
       ->getResult(0);
 }
 
-/// Upstream leaves constant amounts as operands if the result is static.
-static LogicalResult foldPadAmounts(tensor::PadOp op,
-                                    PatternRewriter &rewriter) {
-  std::optional<SmallVector<int64_t>> low = getConstantIntValues(
-                                          op.getMixedLowPad()),
-                                      high = getConstantIntValues(
-                                          op.getMixedHighPad());
-  if (!low || !high || op->getNumOperands() == 1)
+/// A convolution or a pool takes in only one padding.
+static LogicalResult mergePads(tensor::PadOp outer, PatternRewriter &rewriter) {
+  auto isPlain = [](tensor::PadOp pad) {
+    return pad && pad->getNumOperands() == 1 && pad.getConstantPaddingValue() &&
+           llvm::all_of(llvm::concat<const int64_t>(pad.getStaticLow(),
+                                                    pad.getStaticHigh()),
+                        [](int64_t amount) { return amount >= 0; });
+  };
+  auto inner = outer.getSource().getDefiningOp<tensor::PadOp>();
+  if (!isPlain(outer) || !isPlain(inner) ||
+      inner.getConstantPaddingValue() != outer.getConstantPaddingValue())
     return failure();
-  rewriter.modifyOpInPlace(op, [&] {
-    op.getLowMutable().clear();
-    op.getHighMutable().clear();
-    op.setStaticLow(*low);
-    op.setStaticHigh(*high);
+  rewriter.modifyOpInPlace(outer, [&] {
+    auto add = [](ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+      return llvm::map_to_vector(llvm::seq(lhs.size()), [&](size_t dim) {
+        return lhs[dim] + rhs[dim];
+      });
+    };
+    outer.setStaticLow(add(outer.getStaticLow(), inner.getStaticLow()));
+    outer.setStaticHigh(add(outer.getStaticHigh(), inner.getStaticHigh()));
+    outer.getSourceMutable().assign(inner.getSource());
   });
   return success();
 }
@@ -66,38 +74,6 @@ static LogicalResult dropEmptyParts(tensor::ConcatOp op,
   rewriter.replaceOpWithNewOp<tensor::CastOp>(
       op, op.getType(),
       rewriter.createOrFold<tensor::ConcatOp>(op.getLoc(), op.getDim(), parts));
-  return success();
-}
-
-/// Gives the static shapes of its operands to an op that takes any.
-template <typename OpT>
-static LogicalResult absorbCasts(OpT op, PatternRewriter &rewriter) {
-  if (!tensor::hasFoldableTensorCastOperand(op))
-    return failure();
-  rewriter.modifyOpInPlace(op, [&] { (void)tensor::foldTensorCast(op); });
-  return success();
-}
-
-static std::optional<SmallVector<int64_t>> getConstantShape(Value shape) {
-  DenseIntElementsAttr sizes;
-  if (!matchPattern(shape, m_Constant(&sizes)))
-    return std::nullopt;
-  auto values = llvm::map_to_vector(
-      sizes, [](const APInt &size) { return size.getSExtValue(); });
-  if (llvm::any_of(values, [](int64_t size) { return size < 0; }))
-    return std::nullopt;
-  return values;
-}
-
-static LogicalResult inferReshape(tensor::ReshapeOp op,
-                                  PatternRewriter &rewriter) {
-  std::optional<SmallVector<int64_t>> shape = getConstantShape(op.getShape());
-  auto type = cast<ShapedType>(op.getType());
-  if (!shape || type.hasStaticShape())
-    return failure();
-  Value reshaped = tensor::ReshapeOp::create(
-      rewriter, op.getLoc(), type.clone(*shape), op.getSource(), op.getShape());
-  rewriter.replaceOpWithNewOp<tensor::CastOp>(op, type, reshaped);
   return success();
 }
 
@@ -159,14 +135,64 @@ dropDestination(bufferization::MaterializeInDestinationOp op,
   return success();
 }
 
-/// Upstream cannot bufferize the poison that it gives to a path without a
-/// value.
+/// A fold may take poison for any value, and upstream cannot bufferize it.
 static LogicalResult zeroPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
-  auto type = dyn_cast<RankedTensorType>(op.getType());
-  if (!type || !type.hasStaticShape())
+  TypedAttr zero =
+      isStatic(op.getType()) ? rewriter.getZeroAttr(op.getType()) : nullptr;
+  if (!zero)
     return failure();
-  rewriter.replaceOpWithNewOp<arith::ConstantOp>(op,
-                                                 rewriter.getZeroAttr(type));
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(op, zero);
+  return success();
+}
+
+/// Upstream lowers these two divisions of `index` wrongly for the lowest value.
+template <typename IndexOp, typename ArithOp>
+static LogicalResult divideWithArith(IndexOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<ArithOp>(op, op.getLhs(), op.getRhs());
+  return success();
+}
+
+/// Upstream also cancels two casts that go through a narrower type.
+static LogicalResult cancelIndexCasts(arith::IndexCastOp outer,
+                                      PatternRewriter &rewriter) {
+  auto inner = outer.getIn().getDefiningOp<arith::IndexCastOp>();
+  Type middle = getElementTypeOrSelf(outer.getIn());
+  if (!inner || inner.getIn().getType() != outer.getType() ||
+      !(middle.isIndex() || middle.isInteger(64)))
+    return failure();
+  rewriter.replaceOp(outer, inner.getIn());
+  return success();
+}
+
+/// Takes the body out of a loop that runs once, so that the engines can have
+/// it, and removes one that never runs. Upstream's count of trips overflows if
+/// the bounds are more than half of their type's range apart.
+static LogicalResult inlineShortLoop(scf::ForOp op, PatternRewriter &rewriter) {
+  APInt lower, upper, step;
+  if (!matchPattern(op.getLowerBound(), m_ConstantInt(&lower)) ||
+      !matchPattern(op.getUpperBound(), m_ConstantInt(&upper)) ||
+      !matchPattern(op.getStep(), m_ConstantInt(&step)))
+    return failure();
+  if (op.getUnsignedCmp() ? lower.uge(upper) : lower.sge(upper)) {
+    rewriter.replaceOp(op, op.getInitArgs());
+    return success();
+  }
+  if (step.ult(upper - lower))
+    return failure();
+  SmallVector<Value> arguments = {op.getLowerBound()};
+  llvm::append_range(arguments, op.getInitArgs());
+  Operation *yield = op.getBody()->getTerminator();
+  rewriter.inlineBlockBefore(op.getBody(), op, arguments);
+  rewriter.replaceOp(op, yield->getOperands());
+  rewriter.eraseOp(yield);
+  return success();
+}
+
+static LogicalResult dropTrueAssertion(cf::AssertOp op,
+                                       PatternRewriter &rewriter) {
+  if (!matchPattern(op.getArg(), m_One()))
+    return failure();
+  rewriter.eraseOp(op);
   return success();
 }
 
@@ -187,42 +213,55 @@ struct DropEmptyLoops : OpInterfaceRewritePattern<linalg::LinalgOp> {
 };
 } // namespace
 
+/// Adds upstream's patterns that leave less for the machine to do.
+static void addSimplifications(RewritePatternSet &patterns) {
+  // A body has fewer ops.
+  addCanonicalizations<arith::AddIOp, arith::ExtSIOp, arith::IndexCastOp,
+                       arith::MulIOp, arith::SelectOp, arith::SubIOp,
+                       arith::TruncIOp>(
+      patterns,
+      {"AddIAddConstant", "AddISubConstantRHS", "ExtSIOfExtUI",
+       "IndexCastOfExtSI", "MulIMulIConstant", "SelectNotCond",
+       "SubILHSAddConstant", "SubILHSSubConstantRHS", "SubIRHSAddConstant",
+       "SubIRHSSubConstantRHS", "TruncIExtSIToExtSI", "TruncIExtUIToExtUI"});
+  // Control flow that is decided, or that only chooses a value, needs no host.
+  addCanonicalizations<scf::ExecuteRegionOp, scf::IfOp, scf::IndexSwitchOp>(
+      patterns, {"ConvertTrivialIfToSelect", "FoldConstantCase",
+                 "RemoveStaticCondition", "SingleBlockExecuteInliner"});
+  // A tensor of one value, or of a few scalars, is seen as such by its users.
+  addCanonicalizations<linalg::FillOp, tensor::CollapseShapeOp,
+                       tensor::ExpandShapeOp>(
+      patterns, {"FoldFillWithPad", "FoldFillWithTensorExtract",
+                 "FoldFillWithTensorReshape", "FoldFillWithTranspose",
+                 "FoldReshapeWithFromElements", "FoldReshapeWithSplat"});
+  // Ops that undo each other, or that only copy, do not part two layers.
+  addCanonicalizations<linalg::BroadcastOp, linalg::GenericOp,
+                       linalg::TransposeOp>(
+      patterns, {"EraseIdentityLinalgOp", "FoldTransposeWithTranspose"});
+  addReshapeMerging(patterns);
+}
+
 void npu::normalize(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   RewritePatternSet patterns(context);
-  for (Dialect *dialect : context->getLoadedDialects())
-    dialect->getCanonicalizationPatterns(patterns);
-  for (RegisteredOperationName name : context->getRegisteredOperations())
-    name.getCanonicalizationPatterns(patterns, context);
-  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  addSafeFolding(patterns);
+  addShapeRefinement(patterns);
+  addSimplifications(patterns);
   patterns.add<DropEmptyLoops>(context)
-      .add(foldPadAmounts)
-      .add(dropEmptyParts)
-      .add(absorbCasts<tensor::ConcatOp>)
-      .add(absorbCasts<tensor::ReshapeOp>)
-      .add(inferReshape)
+      .add(cancelIndexCasts)
       .add(decomposeSoftmax)
-      .add(mapBitcast<tensor::BitcastOp>)
-      .add(mapBitcast<UnrealizedConversionCastOp>)
+      .add(divideWithArith<index::CeilDivSOp, arith::CeilDivSIOp>)
+      .add(divideWithArith<index::FloorDivSOp, arith::FloorDivSIOp>)
       .add(dropAllocation)
       .add(dropDestination)
+      .add(dropEmptyParts)
+      .add(dropTrueAssertion)
+      .add(inlineShortLoop)
+      .add(mapBitcast<tensor::BitcastOp>)
+      .add(mapBitcast<UnrealizedConversionCastOp>)
+      .add(mergePads)
       .add(zeroPoison);
   // A shape that is still dynamic at the limit of iterations is reported later.
-  auto rewrite = [&, frozen = FrozenRewritePatternSet(std::move(patterns))] {
-    (void)applyPatternsGreedily(function, frozen,
-                                GreedyRewriteConfig().setUseTopDownTraversal());
-  };
-  rewrite();
-
-  // The machine cannot abort, and clamps the indices that front ends assert on.
-  // An assertion that is sure to fail stays, to be reported.
-  bool hadAssertions = false;
-  function.walk([&](cf::AssertOp op) {
-    if (matchPattern(op.getArg(), m_Zero()) && op->getParentOp() == function)
-      return;
-    op.erase();
-    hadAssertions = true;
-  });
-  if (hadAssertions)
-    rewrite();
+  (void)applyPatternsGreedily(function, std::move(patterns),
+                              getPlainDriverConfig());
 }

@@ -8,6 +8,7 @@
 #include "Limits.h"
 #include "Normalize.h"
 
+#include "npu/Transforms/Folding.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
@@ -16,12 +17,16 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -150,8 +155,11 @@ static LogicalResult inlineGlobals(ModuleOp module) {
           .wasInterrupted());
 }
 
-static void addInlining(OpPassManager &passes) {
+static void addSymbolDCE(OpPassManager &passes) {
   passes.addPass(createSymbolDCEPass());
+}
+
+static void addInlining(OpPassManager &passes) {
   passes.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   passes.addPass(createSymbolDCEPass());
 }
@@ -166,6 +174,10 @@ static void addElementwiseToLinalg(OpPassManager &passes) {
 
 static void addAffineLowering(OpPassManager &passes) {
   passes.addPass(createLowerAffinePass());
+}
+
+static void addTosaShapeInference(OpPassManager &passes) {
+  passes.addPass(tosa::createTosaInferShapesPass());
 }
 
 static void addCSE(OpPassManager &passes) { passes.addPass(createCSEPass()); }
@@ -190,10 +202,11 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
   using PreparePassBase::PreparePassBase;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<NPUDialect, affine::AffineDialect, cf::ControlFlowDialect,
-                    math::MathDialect, tensor::TensorDialect>();
+    registry
+        .insert<NPUDialect, affine::AffineDialect, cf::ControlFlowDialect,
+                index::IndexDialect, linalg::LinalgDialect, math::MathDialect,
+                scf::SCFDialect, tensor::TensorDialect>();
     OpPassManager passes;
-    addTosaLowering(passes);
     addStructuring(passes);
     addElementwiseToLinalg(passes);
     addAffineLowering(passes);
@@ -230,14 +243,12 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
                  "lowering to linalg in upstream MLIR";
       return failure();
     });
-    bool isTflite = isFromTflite(getOperation());
-    if (isTflite)
+    if (isFromTflite(getOperation()))
       saturateQuantizations(function);
-    if (failed(run(addTosaLowering, function)))
+    dropSigns(function);
+    if (failed(run(addTosaShapeInference, function)))
       return failure();
-    if (isTflite)
-      floorResizePositions(function);
-    return success();
+    return npu::lowerTosa(function);
   }
 
   LogicalResult lowerAffine(func::FuncOp function) {
@@ -259,11 +270,30 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     return failure(result.wasInterrupted());
   }
 
+  LogicalResult liftBranches(func::FuncOp function) {
+    if (!containsOp(function, hasSeveralBlocks))
+      return success();
+    return run(addStructuring, function);
+  }
+
+  LogicalResult inlineCalls(ModuleOp module, func::FuncOp entry) {
+    if (failed(inlineGlobals(module)) || failed(run(addSymbolDCE, module)))
+      return failure();
+    // Neither branches nor affine ops can be inlined into the body of an op.
+    for (auto callee : module.getOps<func::FuncOp>())
+      if (callee != entry &&
+          (failed(checkTypes(callee)) || failed(liftBranches(callee)) ||
+           failed(lowerAffine(callee))))
+        return failure();
+    return run(addInlining, module);
+  }
+
   LogicalResult lowerToLinalg(func::FuncOp function) {
     auto isTosa = [](Operation *op) {
       return isa<tosa::TosaDialect>(op->getDialect()) &&
              !isa<tosa::ApplyScaleOp>(op);
     };
+    function.walk(dropPromises);
     if (failed(expandIrregularWrites(function)) ||
         (containsOp(function, isTosa) && failed(lowerTosa(function))) ||
         failed(lowerAffine(function)) ||
@@ -290,12 +320,11 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     func::FuncOp function = *selected;
     if (failed(checkNumOps(function)) ||
         (!llvm::hasSingleElement(module.getOps()) &&
-         (failed(inlineGlobals(module)) || failed(run(addInlining, module)))) ||
+         failed(inlineCalls(module, function))) ||
         failed(checkTypes(function)) || failed(checkLeastDram(function)))
       return failure();
 
-    if (containsOp(function, hasSeveralBlocks) &&
-        failed(run(addStructuring, function)))
+    if (failed(liftBranches(function)))
       return failure();
 
     FunctionType declared = function.getFunctionType();

@@ -4,12 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-// On its way from TFLite to linalg, an op can lose its meaning in two places.
-// TOSA from any other source keeps the meaning that upstream's lowering has.
-
 #include "Normalize.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -42,18 +38,5 @@ void npu::saturateQuantizations(func::FuncOp function) {
     round.getInputMutable().assign(tosa::ClampOp::create(
         builder, round.getLoc(), round.getInput().getType(), round.getInput(),
         getBound(llvm::minIntN(bits)), getBound(llvm::maxIntN(bits))));
-  });
-}
-
-void npu::floorResizePositions(func::FuncOp function) {
-  IRRewriter rewriter(function.getContext());
-  function.walk([&](arith::DivSIOp division) {
-    // No other TOSA op divides without an input.
-    auto op = dyn_cast<linalg::GenericOp>(division->getParentOp());
-    if (!op || !op.getInputs().empty())
-      return;
-    rewriter.setInsertionPoint(division);
-    rewriter.replaceOpWithNewOp<arith::FloorDivSIOp>(
-        division, division.getLhs(), division.getRhs());
   });
 }

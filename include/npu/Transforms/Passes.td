@@ -19,8 +19,9 @@ def PreparePass : Pass<"npu-prepare", "::mlir::ModuleOp"> {
     Records the target, selects the entry function, fixes the shapes of its
     arguments, inlines its calls, lowers TOSA and softmax to linalg, makes `scf`
     of branches, of `affine` ops and of linalg ops that write only a part of their
-    results, drops assertions, and widens sums of 16-bit floats to f32. It refuses
-    input that has no static meaning. What it leaves is the reference for results.
+    results, folds constants, and widens sums of 16-bit floats to f32. It refuses
+    input that has no static meaning. It does not run upstream's canonicaliser,
+    some of whose rewrites change values, but only those that it names.
   }];
   let options = [
     Option<"target", "target", "std::string", [{""}],

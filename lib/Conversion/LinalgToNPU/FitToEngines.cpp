@@ -12,6 +12,7 @@
 #include "VectorMatch.h"
 
 #include "npu/Dialect/ScalarBody.h"
+#include "npu/Transforms/Folding.h"
 
 using namespace mlir;
 using namespace npu;
@@ -29,7 +30,7 @@ static void foldScalars(RewriterBase &rewriter, Block &block) {
             rewriter, op.getLoc(),
             getElements(*view).getSplatValue<TypedAttr>()));
     } else if (isScalarOp(&op)) {
-      (void)rewriter.tryFold(&op, folded);
+      (void)foldSafely(rewriter, &op, folded);
     }
     if (!folded.empty())
       rewriter.replaceOp(&op, folded);
