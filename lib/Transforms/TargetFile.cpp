@@ -9,12 +9,18 @@
 #include "npu/Transforms/TextFile.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 using npu::TargetKey;
+
+static json::Value getValue(const npu::Target &target, const TargetKey &key) {
+  int64_t value = target.*key.field;
+  return key.isFlag() ? json::Value(value != 0) : json::Value(value);
+}
 
 static Error setKey(npu::Target &target, StringRef name,
                     const json::Value &value) {
@@ -46,16 +52,116 @@ static Error setKey(npu::Target &target, StringRef name,
   return Error::success();
 }
 
+/// Returns the length of the comment that `text` starts with, or 0.
+static size_t measureComment(StringRef text) {
+  if (text.starts_with("//") || text.starts_with("#"))
+    return std::min(text.find_first_of("\r\n"), text.size());
+  size_t end = text.starts_with("/*") ? text.find("*/", 2) : StringRef::npos;
+  return end == StringRef::npos ? 0 : end + 2;
+}
+
+/// Returns the length of the string that `text` starts with, with its quotes.
+static size_t measureString(StringRef text) {
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"')
+    end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+/// Returns `text` with spaces in place of its comments and of a comma before a
+/// closing brace, so that all else keeps its line and column.
+static std::string blankExtensions(StringRef text) {
+  std::string plain = text.str();
+  // The last character so far that is not space or part of a comment.
+  char *last = nullptr;
+  for (size_t i = 0; i < text.size();) {
+    StringRef rest = text.drop_front(i);
+    if (size_t length = measureComment(rest)) {
+      for (char &c : MutableArrayRef(&plain[i], length))
+        c = c == '\n' ? c : ' ';
+      i += length;
+      continue;
+    }
+    if (text[i] == '}' && last && *last == ',')
+      *last = ' ';
+    if (!isSpace(text[i]))
+      last = &plain[i];
+    i += text[i] == '"' ? measureString(rest) : 1;
+  }
+  return plain;
+}
+
+/// Fails if a key of `text`, which is a valid JSON object with none inside it,
+/// is there twice. LLVM's parser keeps the last value.
+static Error checkKeysDiffer(StringRef text) {
+  StringMap<size_t> positions;
+  auto getLine = [&](size_t at) { return text.take_front(at).count('\n') + 1; };
+  for (size_t i = text.find('"'); i != StringRef::npos; i = text.find('"', i)) {
+    StringRef token = text.substr(i, measureString(text.drop_front(i)));
+    i += token.size();
+    if (!text.drop_front(i).ltrim().starts_with(':'))
+      continue;
+    json::Value key = cantFail(json::parse(token));
+    auto [first, isNew] = positions.try_emplace(*key.getAsString(), i);
+    if (!isNew)
+      return createStringError(formatv(
+          "the key '{0}' is given twice, on lines {1} and {2}; keep one",
+          first->getKey(), getLine(first->second), getLine(i)));
+  }
+  return Error::success();
+}
+
+/// Fails if `name` is that of a built-in target, and `object` leaves out a key
+/// in which that target differs from the default.
+static Error checkNamesake(StringRef name, const json::Object &object) {
+  std::optional<npu::Target> namesake =
+      npu::Target::getBuiltin(name.trim().lower());
+  if (!namesake)
+    return Error::success();
+  npu::Target base = npu::Target::getDefault();
+  SmallVector<std::string> missing;
+  for (const TargetKey &key : npu::Target::getKeys())
+    if ((*namesake).*key.field != base.*key.field && !object.get(key.name))
+      missing.push_back(
+          formatv("\"{0}\": {1}", key.name, getValue(*namesake, key)));
+  if (missing.empty())
+    return Error::success();
+  return createStringError(formatv(
+      "the target is named '{0}', but the keys that it leaves out would be "
+      "those of '{1}', not of the built-in '{2}'; rename it, or add {3}",
+      name, base.name, namesake->name, join(missing, ", ")));
+}
+
+/// Adds the line of `text` to an error of LLVM's parser, which gives its
+/// number.
+static Error quoteLine(Error error, StringRef text) {
+  constexpr size_t kMaxLength = 80;
+  std::string message = toString(std::move(error));
+  StringRef place = message;
+  size_t number = 0;
+  if (!place.consume_front("[") || place.consumeInteger(10, number))
+    return createStringError(message);
+  for (; number > 1; --number)
+    text = text.split('\n').second;
+  StringRef line = text.split('\n').first.trim().take_front(kMaxLength);
+  if (!line.empty())
+    message += ", in: " + json::fixUTF8(line);
+  return createStringError(
+      message + R"(; write a target as in {"sram_bytes": 65536, "lanes": 16})");
+}
+
 Expected<npu::Target> npu::parseTarget(StringRef text, StringRef defaultName) {
   if (Error error = dropByteOrderMark(text).moveInto(text))
     return error;
+  std::string plain = blankExtensions(text);
+  text = plain;
   // LLVM's parser recurses for each bracket, without a limit.
   constexpr size_t kMaxBrackets = 256;
   if (text.count('[') + text.count('{') > kMaxBrackets)
     return createStringError("expected one JSON object, with none inside it");
   Expected<json::Value> value = json::parse(text);
   if (!value)
-    return value.takeError();
+    return quoteLine(value.takeError(), text);
   const json::Object *object = value->getAsObject();
   if (!object)
     return createStringError("expected a JSON object");
@@ -65,12 +171,19 @@ Expected<npu::Target> npu::parseTarget(StringRef text, StringRef defaultName) {
   for (const auto *entry : json::sortedElements(*object))
     if (Error error = setKey(target, entry->first, entry->second))
       return error;
+  if (Error error = checkKeysDiffer(text))
+    return error;
+  for (StringRef name : {StringRef(target.name), defaultName})
+    if (Error error = checkNamesake(name, *object))
+      return error;
   if (std::optional<std::string> problem = target.findProblem())
     return createStringError(*problem);
   return target;
 }
 
 Expected<npu::Target> npu::loadTarget(StringRef nameOrPath) {
+  if (nameOrPath.empty())
+    return createStringError("the target is empty; name one, or leave it out");
   if (std::optional<Target> builtin = Target::getBuiltin(nameOrPath))
     return *builtin;
   ErrorOr<std::unique_ptr<MemoryBuffer>> file =
@@ -91,10 +204,7 @@ Expected<npu::Target> npu::loadTarget(StringRef nameOrPath) {
 void npu::writeTarget(json::OStream &json, const Target &target) {
   json.object([&] {
     json.attribute("name", json::fixUTF8(target.name));
-    for (const TargetKey &key : Target::getKeys()) {
-      int64_t value = target.*key.field;
-      json.attribute(key.name, key.isFlag() ? json::Value(value != 0)
-                                            : json::Value(value));
-    }
+    for (const TargetKey &key : Target::getKeys())
+      json.attribute(key.name, getValue(target, key));
   });
 }
