@@ -80,6 +80,7 @@ Attribute TargetAttr::parse(AsmParser &parser, Type) {
   if (parser.parseLess() || parser.parseString(&name))
     return {};
   Target target = getBase(name);
+  SmallPtrSet<const TargetKey *, 8> seen;
   while (succeeded(parser.parseOptionalComma())) {
     SMLoc loc = parser.getCurrentLocation();
     StringRef keyName;
@@ -88,6 +89,10 @@ Attribute TargetAttr::parse(AsmParser &parser, Type) {
     const TargetKey *key = Target::findKey(keyName);
     if (!key)
       return parser.emitError(loc) << "a target has no key '" << keyName << "'",
+             Attribute();
+    if (!seen.insert(key).second)
+      return parser.emitError(loc)
+                 << "the key '" << keyName << "' is given twice",
              Attribute();
     int64_t &value = target.*key->field;
     if (key->isFlag() && succeeded(parser.parseOptionalKeyword("true")))

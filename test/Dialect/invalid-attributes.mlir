@@ -42,6 +42,11 @@ module attributes {test.value = #npu.plan<loops [h = 0], buffers []>} {}
 
 // -----
 
+// expected-error @below {{the key 'lanes' is given twice}}
+module attributes {npu.target = #npu.target<"mine", lanes = 8, lanes = 16>} {}
+
+// -----
+
 // expected-error @below {{'npu.target' must be an #npu.target on a module}}
 func.func private @f() attributes {npu.target = #npu.target<"edge">}
 
