@@ -118,6 +118,7 @@ LogicalResult NPUDialect::verifyOperationAttribute(Operation *op,
     return expect(isa<UnitAttr>(value) && isa<ModuleOp>(op),
                   "a unit attribute on a module");
   if (attribute.getName() == getDescriptionAttrHelper().getName() ||
+      attribute.getName() == getOptionsAttrHelper().getName() ||
       attribute.getName() == getLayoutAttrHelper().getName())
     return expect(isa<StringAttr>(value), "a string");
   if (attribute.getName() == getLayersAttrHelper().getName())

@@ -53,6 +53,7 @@ def NPU_Dialect : Dialect {
     | `npu.signature` | a function | Its type as the source declared it. Each buffer has the size of its counterpart. |
     | `npu.layers` | a function | The rows of its report. |
     | `npu.layout` | a function | `npu-select-layout` has run, with this `layout`. |
+    | `npu.options` | a function | The options that its plans and its order of commands were made with, such as `"buffers=1 serial"`. |
     | `npu.packed`, `npu.scheduled` | a function | `npu-pack-constants` has run; `npu-schedule` has. |
     | `npu.sources`, `npu.description` | a converted program | The locations of its commands; and its target and rows, as text for tools that lack the dialect. |
   }];
@@ -62,6 +63,7 @@ def NPU_Dialect : Dialect {
     "::mlir::UnitAttr":$offload,
     "::mlir::UnitAttr":$host_code,
     "::mlir::StringAttr":$layout,
+    "::mlir::StringAttr":$options,
     "::mlir::UnitAttr":$packed,
     "::mlir::UnitAttr":$scheduled,
     "::mlir::StringAttr":$description,
