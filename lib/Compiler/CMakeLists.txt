@@ -1,4 +1,5 @@
 npu_add_mlir_library(CompilerCore
+  CheckConverted.cpp
   CriticalPath.cpp
   Deployment.cpp
   Dialects.cpp
@@ -9,6 +10,7 @@ npu_add_mlir_library(CompilerCore
   Model.cpp
   Npy.cpp
   Offload.cpp
+  OptionText.cpp
   Page.cpp
   Pipeline.cpp
   Reference.cpp

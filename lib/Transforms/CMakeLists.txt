@@ -4,6 +4,7 @@ npu_add_mlir_library(Transforms
   ChainDma.cpp
   CommandGraph.cpp
   CommandTable.cpp
+  Decisions.cpp
   DoubleBuffer.cpp
   Folding.cpp
   FuseElementwise.cpp

@@ -7,6 +7,7 @@
 #include "GraphModel.h"
 
 #include "npu/Planner/GraphSearch.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -181,6 +182,8 @@ static void recordGroup(const GraphModel &model, const PlannedGroup &group) {
 
 LogicalResult npu::planLayers(func::FuncOp function,
                               const PlanOptions &options) {
+  if (isProgram(function) && failed(adoptPlanOptions(function, options)))
+    return failure();
   FailureOr<GraphModel> model = GraphModel::build(function);
   if (failed(model) || model->layers.empty())
     return model;
@@ -232,6 +235,9 @@ FailureOr<PlanOptions> npu::parsePlanOptions(MLIRContext *context,
                      .Case("ci", &sizes.inputChannels)
                      .Case("co", &sizes.outputChannels)
                      .Default(nullptr);
+    if (size && *size)
+      return emitError(loc) << "the tile '" << tile << "' has '" << key.trim()
+                            << "' twice; give each size once";
     if (!size || value.trim().getAsInteger(10, *size) || *size <= 0)
       return emitError(loc) << "'" << part
                             << "' is no tile size; write positive sizes as in "

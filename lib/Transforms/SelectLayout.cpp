@@ -8,6 +8,7 @@
 
 #include "npu/Dialect/Builders.h"
 #include "npu/Planner/GraphSearch.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -246,13 +247,27 @@ static void explain(const LayerModel &model, Layout chosen,
     remark << ", which would not make the whole graph faster";
 }
 
+/// Fails unless the layers, which can no longer change, are in `layout`.
+static LogicalResult checkIsIn(const GraphModel &model, Layout layout) {
+  StringRef name = layout == Layout::NHWC ? "nhwc" : "nchw";
+  for (const LayerModel &layer : model.layers)
+    if (hasLayout(layer.layer) && getLayout(layer.layer) != layout)
+      return refuseOption(layer.op.getLoc(), "layout=" + name,
+                          "layer '" + layer.op.getName() +
+                              "' is in another layout, and the function "
+                              "already has plans or tensors in SRAM",
+                          "npu-plan");
+  return success();
+}
+
 LogicalResult npu::selectLayouts(func::FuncOp function,
                                  std::optional<Layout> forced,
                                  const PlanOptions &options, bool explains) {
   FailureOr<GraphModel> model = GraphModel::build(function);
-  if (failed(model) || model->hasPlans() || model->sramBytes ||
-      llvm::none_of(model->graph.layers, hasLayout))
+  if (failed(model) || llvm::none_of(model->graph.layers, hasLayout))
     return model;
+  if (model->hasPlans() || model->sramBytes)
+    return forced ? checkIsIn(*model, *forced) : success();
   Target target = getTarget(function);
   LayoutChoice choice = choose(function, model->graph, forced, options, target);
   for (auto [layer, layout] : llvm::zip_equal(model->layers, choice.layouts))
@@ -271,18 +286,13 @@ struct SelectLayout : npu::impl::SelectLayoutPassBase<SelectLayout> {
                       .Case("nhwc", Layout::NHWC)
                       .Case("nchw", Layout::NCHW)
                       .Default(std::nullopt);
-    if (!forced && layout != "auto") {
-      emitError(UnknownLoc::get(&getContext()))
-          << "'layout' is '" << layout << "', but must be auto, nhwc or nchw";
-      return signalPassFailure();
-    }
+    func::FuncOp function = getOperation();
     FailureOr<PlanOptions> options =
         parsePlanOptions(&getContext(), tile, buffers, fuse);
-    if (failed(options))
+    if (failed(options) || failed(checkLayout(function, layout)))
       return signalPassFailure();
     // `auto` does not overrule an earlier choice, or the layout for which
     // someone worked out tile sizes.
-    func::FuncOp function = getOperation();
     NPUDialect::LayoutAttrHelper chosen(&getContext());
     StringAttr earlier = chosen.getAttr(function);
     if (forced ? earlier && earlier == layout : earlier || options->tile)

@@ -48,6 +48,12 @@ static void testErrors(MlirModule module) {
   // CHECK-NEXT: diagnostic: cannot parse the options 'buffers=many'
   // CHECK:      refused
   create(module, "buffers=many");
+  // CHECK-NEXT: diagnostic: {{.*}} the option 'target' is empty
+  // CHECK-NEXT: refused
+  create(module, "target= buffers=2");
+  // CHECK-NEXT: diagnostic: {{.*}} the option 'target' is given twice
+  // CHECK-NEXT: refused
+  create(module, "target=micro target=large");
 
   // A module that was built by calls need not be valid.
   MlirOperation op = mlirModuleGetOperation(module);

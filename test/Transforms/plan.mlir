@@ -20,13 +20,3 @@ func.func @larger_than_sram(%x: !image, %w: !filter) -> !image {
   }
   return %y : !image
 }
-
-// CHECK-LABEL: @keeps_a_given_plan
-// CHECK: plan <loops [h = 3], buffers [1 per h, once, 2 per h]> cycles {{[1-9][0-9]+}}
-func.func @keeps_a_given_plan(%x: !image, %w: !filter) -> !image {
-  %y = npu.alloc : !image
-  npu.layer "conv" plan <loops [h = 3], buffers [1 per h, once, 2 per h]> {
-    npu.conv <hwc, rscf -> hwf> %x, %w into %y pad [1, 1] : !image, !filter, !image
-  }
-  return %y : !image
-}

@@ -14,6 +14,12 @@
 namespace npu {
 
 struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
+  /// These hide MLIR's own, and also refuse an option that is given twice or is
+  /// empty. The first prints its reason as an error.
+  mlir::LogicalResult parseFromString(llvm::StringRef text);
+  mlir::LogicalResult parseFromString(llvm::StringRef text,
+                                      llvm::raw_ostream &errorStream);
+
   Option<std::string> target{
       *this, "target", llvm::cl::desc("A built-in target or a JSON file")};
   Option<std::string> entry{
