@@ -6,6 +6,7 @@
 
 #include "npu/Compiler/Pipeline.h"
 
+#include "CheckConverted.h"
 #include "Offload.h"
 
 #include "npu/Conversion/HostCode.h"
@@ -20,6 +21,7 @@ using namespace mlir;
 void npu::registerPasses() {
   registerNpuTransformsPasses();
   registerNpuConversionPasses();
+  registerPass([] { return createCheckConvertedPass(PipelineOptions()); });
   PassPipelineRegistration<PipelineOptions>(
       "npu-pipeline", "Compiles TOSA or linalg on tensors to the LLVM dialect",
       buildPipeline);
@@ -37,6 +39,7 @@ void npu::buildPreparation(OpPassManager &passes,
 
 void npu::buildScheduling(OpPassManager &passes,
                           const PipelineOptions &options) {
+  passes.addPass(createCheckConvertedPass(options));
   OpPassManager &structured = passes.nest<func::FuncOp>();
   structured.addPass(createSinkDequantizePass());
   structured.addPass(createFoldBatchNormPass());

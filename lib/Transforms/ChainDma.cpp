@@ -12,6 +12,7 @@
 #include "CommandGraph.h"
 
 #include "npu/Machine/Clock.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -187,6 +188,8 @@ static void applyOrder(const Stretch &stretch, const IssueOrder &order) {
 }
 
 LogicalResult npu::chainDescriptors(func::FuncOp function, int64_t maxChain) {
+  if (failed(checkChains(function, maxChain)))
+    return failure();
   if (llvm::any_of(function.getOps(), [](Operation &op) {
         return isa<WaitOp, DmaChainOp>(op) ||
                (isa<CommandOpInterface>(op) && !op.getNumResults());

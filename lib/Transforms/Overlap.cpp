@@ -6,6 +6,7 @@
 
 #include "CommandGraph.h"
 
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -55,6 +56,8 @@ static void overlap(const Stretch &stretch, bool isSerial) {
 }
 
 LogicalResult npu::overlapCommands(func::FuncOp function, bool isSerial) {
+  if (isSerial && failed(adoptSerialOrder(function)))
+    return failure();
   if (isAsynchronous(function))
     return success();
   return forEachStretch(

@@ -8,6 +8,7 @@
 #include "Limits.h"
 #include "Normalize.h"
 
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Folding.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/TargetFile.h"
@@ -231,9 +232,7 @@ struct Prepare : npu::impl::PreparePassBase<Prepare> {
     if (!loaded)
       return emitError(UnknownLoc::get(&getContext()),
                        llvm::toString(loaded.takeError()));
-    NPUDialect::TargetAttrHelper(&getContext())
-        .setAttr(getOperation(), TargetAttr::get(&getContext(), *loaded));
-    return success();
+    return npu::setTarget(getOperation(), *loaded);
   }
 
   LogicalResult lowerTosa(func::FuncOp function) {

@@ -8,6 +8,7 @@
 
 #include "npu/Compiler/Npy.h"
 #include "npu/Compiler/Session.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
 
@@ -234,11 +235,8 @@ std::string Program::getBytecode() {
 OwningOpRef<ModuleOp> Program::prepareCopy(const std::optional<Target> &target,
                                            const PipelineOptions &options,
                                            bool computesValues) {
-  MLIRContext *context = module->getContext();
   OwningOpRef<ModuleOp> copy = module->clone();
-  if (target)
-    NPUDialect::TargetAttrHelper(context).setAttr(
-        *copy, TargetAttr::get(context, *target));
+  session->require(!target || succeeded(setTarget(*copy, *target)));
   session->require(succeeded(npu::prepare(*copy, options, computesValues)));
   return copy;
 }

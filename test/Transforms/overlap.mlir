@@ -31,13 +31,3 @@ func.func @main(%x: !dram) -> !dram {
   npu.matmul <mk, kn -> mn> %b, %b into %c : !tile, !tile, !tile
   return %y : !dram
 }
-
-// CHECK-LABEL: @asynchronous_already
-// CHECK: npu.dma_1d async %arg0[0]
-// CHECK-NEXT: npu.dma_1d %arg0[1]
-func.func @asynchronous_already(%x: !dram) {
-  %a = npu.alloc at 0 : !tile
-  %0 = npu.dma_1d async %x[0] to %a[0] size [4096] : !dram, !tile
-  npu.dma_1d %x[1] to %a[0] size [4096] : !dram, !tile
-  return
-}

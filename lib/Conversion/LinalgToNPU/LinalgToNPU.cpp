@@ -11,6 +11,7 @@
 
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/Buffers.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Transforms.h"
 
 using namespace mlir;
@@ -251,6 +252,8 @@ struct ConvertLinalgToNPU
   using ConvertLinalgToNPUPassBase::ConvertLinalgToNPUPassBase;
 
   void runOnOperation() override {
+    if (!hostFallback && failed(checkNoHostOps(getOperation())))
+      return signalPassFailure();
     if (isProgram(getOperation()) &&
         failed(convertLinalgToNPU(getOperation(), hostFallback)))
       signalPassFailure();

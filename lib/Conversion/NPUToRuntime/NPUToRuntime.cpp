@@ -12,6 +12,7 @@
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/Encoding.h"
 #include "npu/Transforms/CommandTable.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -172,6 +173,7 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
       entry, b.getArrayAttr(llvm::map_to_vector(
                  table->sources,
                  [](Location loc) -> Attribute { return LocationAttr(loc); })));
+  copyOptions(function, entry);
 
   function.erase();
   SymbolTableCollection symbols;
