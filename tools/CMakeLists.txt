@@ -15,7 +15,9 @@ endif()
 
 find_package(Threads REQUIRED)
 npu_add_mlir_library(ToolSupport
+  Support/CommandLine.cpp
   Support/CompileFlags.cpp
+  Support/LayerFolder.cpp
   Support/OutputFiles.cpp
   Support/Process.cpp
   Support/Progress.cpp

@@ -6,7 +6,10 @@
 
 #include "CompileFlags.h"
 
+#include "npu/Machine/Target.h"
+
 #include "mlir/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace npu;
@@ -28,12 +31,25 @@ LogicalResult CompileFlags::parse(ArrayRef<const char *> arguments,
                                   StringRef overview,
                                   llvm::cl::OptionCategory &own) {
   llvm::cl::HideUnrelatedOptions({&source, &own, &schedule});
-  llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(),
-                                    overview);
+  if (failed(commandLine.expand(arguments)) || failed(commandLine.getFlags()))
+    return failure();
+  arguments = commandLine.getArguments();
+  if (!llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(),
+                                         overview, &llvm::errs()))
+    return fail("the command line is not valid; see " +
+                llvm::sys::path::filename(arguments.front()) + " --help");
   for (const Flag<unsigned> *count : {&buffers, &maxChain})
     if (count->getNumOccurrences() && !count->getValue())
       return fail("--" + count->ArgStr + " must be at least 1");
   return success();
+}
+
+std::vector<std::string> CompileFlags::getSources() const {
+  std::vector<std::string> sources = commandLine.getResponseFiles();
+  sources.push_back(model);
+  if (!Target::getBuiltin(target.getValue()))
+    sources.push_back(target);
+  return sources;
 }
 
 static llvm::Expected<Buffer>

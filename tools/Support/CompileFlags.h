@@ -7,6 +7,7 @@
 #ifndef NPU_TOOLS_SUPPORT_COMPILEFLAGS_H
 #define NPU_TOOLS_SUPPORT_COMPILEFLAGS_H
 
+#include "CommandLine.h"
 #include "Process.h"
 #include "Progress.h"
 
@@ -46,13 +47,15 @@ public:
                                          PipelineOptions &options) const;
 
   llvm::StringRef getModelPath() const { return model; }
-  /// What the flags name that may be files to read.
-  std::vector<std::string> getSources() const { return {model, target}; }
+  /// Returns the files that these flags, and the command line itself, are read
+  /// from.
+  std::vector<std::string> getSources() const;
 
 private:
   template <typename T>
   using Flag = llvm::cl::opt<T>;
 
+  CommandLine commandLine;
   llvm::cl::OptionCategory source{"Model options"};
   Flag<std::string> model{llvm::cl::Positional, llvm::cl::Required,
                           llvm::cl::desc("<model>"), llvm::cl::cat(source)};

@@ -6,29 +6,14 @@
 
 #include "OutputFiles.h"
 
-#include "npu/Compiler/Npy.h"
-
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
 using namespace llvm;
 using namespace npu;
-
-/// Returns a name that any file system takes, and that sorts by `index`.
-static std::string getFileName(size_t index, StringRef layer) {
-  constexpr size_t kMaxLength = 100;
-  std::string name = layer.take_front(kMaxLength).str();
-  std::replace_if(
-      name.begin(), name.end(),
-      [](char c) { return !isAlnum(c) && c != '.' && c != '-'; }, '_');
-  return formatv("{0,0+4}_{1}.npy", index, name);
-}
 
 static bool isPage(StringRef path) {
   return path.ends_with_insensitive(".html") ||
@@ -43,10 +28,28 @@ static Error cannotWrite(StringRef path, std::error_code error) {
   return createStringError("cannot write '" + path + "': " + error.message());
 }
 
+/// Returns true for the name of a file that the shell has opened. What it holds
+/// so far, as after `>>`, is to stay.
+static bool isInherited(StringRef path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" ||
+         path.starts_with("/dev/fd/");
+}
+
 /// A pipe or a device cannot be replaced, and has no contents to lose.
 static bool isStream(StringRef path) {
-  return path == "-" ||
+  return path == "-" || isInherited(path) ||
          (sys::fs::exists(path) && !sys::fs::is_regular_file(path));
+}
+
+static Error checkIsNoSource(StringRef path, ArrayRef<std::string> sources) {
+  if (path == "-" || !sys::fs::is_regular_file(path))
+    return Error::success();
+  for (StringRef source : sources)
+    if (sys::fs::equivalent(source == "-" ? "/dev/stdin" : source, path))
+      return createStringError("writing '" + path +
+                               "' would replace the input '" + source +
+                               "'; name another file");
+  return Error::success();
 }
 
 /// Returns the path with its links resolved, whether or not the file exists.
@@ -66,6 +69,10 @@ Error OutputFiles::checkPaths(ArrayRef<std::string> paths,
                               ArrayRef<std::string> sources) {
   StringSet<> seen;
   for (StringRef path : paths) {
+    if (Error error = checkIsNoSource(path, sources))
+      return error;
+    if (path != "-" && sys::fs::is_directory(path))
+      return cannotWrite(path, std::make_error_code(std::errc::is_a_directory));
     if (path.empty() || isStream(path))
       continue;
     ErrorOr<SmallString<0>> real = resolve(path);
@@ -74,11 +81,6 @@ Error OutputFiles::checkPaths(ArrayRef<std::string> paths,
     if (!seen.insert(*real).second)
       return createStringError("'" + path +
                                "' is named for two outputs; give each a file");
-    for (StringRef source : sources)
-      if (sys::fs::equivalent(source, path))
-        return createStringError("writing '" + path +
-                                 "' would replace the input '" + source +
-                                 "'; name another file");
     // A rename would replace a file that is read-only.
     if (std::error_code error = sys::fs::access(
             sys::fs::exists(*real) ? real->str()
@@ -98,22 +100,10 @@ void OutputFiles::addReport(StringRef path, const Report &report,
   });
 }
 
-void OutputFiles::addLayers(StringRef folder, ArrayRef<LayerValue> layers) {
-  folders.emplace_back(folder);
-  json::Array entries;
-  for (auto [index, layer] : enumerate(layers)) {
-    std::string file = getFileName(index, layer.name);
-    add((folder + "/" + file).str(),
-        [&tensor = layer.tensor](raw_ostream &os) { writeNpy(tensor, os); });
-    entries.push_back(
-        json::Object{{"name", json::fixUTF8(layer.name)},
-                     {"location", json::fixUTF8(formatLocation(layer.loc))},
-                     {"file", file}});
-  }
-  add((folder + "/layers.json").str(),
-      [index = json::Value(std::move(entries))](raw_ostream &os) {
-        os << formatv("{0:2}\n", index);
-      });
+bool OutputFiles::usesStandardOutput() const {
+  return any_of(make_first_range(files), [](StringRef path) {
+    return path == "-" || path == "/dev/stdout";
+  });
 }
 
 static std::error_code writeTo(raw_fd_ostream &os,
@@ -145,7 +135,9 @@ Error OutputFiles::write() const {
     if (std::error_code error = sys::fs::create_directories(folder))
       return cannotWrite(folder, error);
   }
-  if (Error error = checkPaths(to_vector(make_first_range(files))))
+  if (Error error = checkPaths(to_vector(make_first_range(files)), sources))
+    return error;
+  if (Error error = checkPaths(removals, sources))
     return error;
 
   // Each is closed once it is written, since there may be thousands.
@@ -153,7 +145,8 @@ Error OutputFiles::write() const {
     std::error_code error;
     std::optional<raw_fd_ostream> os;
     if (isStream(path)) {
-      os.emplace(path, error);
+      os.emplace(path, error,
+                 isInherited(path) ? sys::fs::OF_Append : sys::fs::OF_None);
     } else {
       ErrorOr<SmallString<0>> real = resolve(path);
       if (!real)
@@ -177,6 +170,10 @@ Error OutputFiles::write() const {
     if (error)
       return cannotWrite(path, error);
   }
+  // This comes first, since another output may take such a file's name.
+  for (StringRef path : removals)
+    if (std::error_code error = sys::fs::remove(path))
+      return cannotWrite(path, error);
   for (const auto &[temporary, real] : renames)
     if (std::error_code error = sys::fs::rename(temporary, real))
       return cannotWrite(real, error);

@@ -17,11 +17,17 @@ class OutputFiles {
 public:
   using Writer = std::function<void(llvm::raw_ostream &)>;
 
+  /// `sources` are the files that the command reads, which it never changes.
+  explicit OutputFiles(std::vector<std::string> sources = {})
+      : sources(std::move(sources)) {}
+
   void add(llvm::StringRef path, Writer writer) {
     files.emplace_back(path, std::move(writer));
   }
-  /// Adds an array for each of `layers`, and an index of them, in `folder`.
-  void addLayers(llvm::StringRef folder, llvm::ArrayRef<LayerValue> layers);
+  /// Makes `folder`, if it does not exist, for the files that go in it.
+  void addFolder(llvm::StringRef folder) { folders.emplace_back(folder); }
+  /// Removes a file that the new ones make obsolete, if it exists.
+  void addRemoval(llvm::StringRef path) { removals.emplace_back(path); }
   /// Adds a report: a page about `modelPath` for a `.html` file, and else JSON.
   void addReport(llvm::StringRef path, const Report &report,
                  const Timeline &timeline, llvm::StringRef modelPath);
@@ -29,17 +35,15 @@ public:
   static llvm::Error checkReport(llvm::StringRef path);
 
   /// Likewise for files at all of `paths`, of which empty ones are ignored.
-  /// None may be one of `sources`.
+  /// None may be one of `sources`, in which `-` is the standard input.
   static llvm::Error checkPaths(llvm::ArrayRef<std::string> paths,
                                 llvm::ArrayRef<std::string> sources = {});
 
-  bool usesStandardOutput() const {
-    return llvm::is_contained(llvm::make_first_range(files), "-");
-  }
+  bool usesStandardOutput() const;
   llvm::Error write() const;
 
 private:
-  std::vector<std::string> folders;
+  std::vector<std::string> sources, folders, removals;
   std::vector<std::pair<std::string, Writer>> files;
 };
 

@@ -80,7 +80,7 @@ static LogicalResult run(const Flags &flags) {
     return failure();
   deployment->report.compileSeconds = compiling.getSeconds();
 
-  OutputFiles files;
+  OutputFiles files(flags.getSources());
   auto add = [&](StringRef path, StringRef contents) {
     if (!path.empty())
       files.add(path, [=](raw_ostream &os) { os << contents; });

@@ -6,6 +6,7 @@
 
 #include "NpuRunMain.h"
 
+#include "LayerFolder.h"
 #include "OutputFiles.h"
 
 #include "npu/Compiler/Inspector.h"
@@ -55,6 +56,9 @@ struct Flags : CompileFlags {
       cl::desc("After each run, execute the commands again in a random order "
                "that their dependencies allow, and compare the bits"),
       cl::value_desc("seed"), cl::cat(run)};
+
+  /// Every file that the command reads.
+  std::vector<std::string> sources;
 };
 } // namespace
 
@@ -74,11 +78,15 @@ static LogicalResult checkFlags(const Flags &flags) {
   SmallVector<std::string> paths = {flags.trace};
   llvm::append_range(paths, flags.outputs);
   llvm::append_range(paths, flags.reports);
-  // The folder for the layers is made at the end.
-  if (!flags.dumpLayers.empty())
-    llvm::erase_if(paths,
-                   [](StringRef path) { return !llvm::sys::fs::exists(path); });
-  if (llvm::Error error = OutputFiles::checkPaths(paths, flags.getSources()))
+  if (!flags.dumpLayers.empty()) {
+    if (llvm::Error error = checkLayerFolder(flags.dumpLayers, flags.sources))
+      return fail(llvm::toString(std::move(error)));
+    // The folder is made at the end, and a path may lead through it.
+    if (!llvm::sys::fs::exists(flags.dumpLayers))
+      llvm::erase_if(
+          paths, [](StringRef path) { return !llvm::sys::fs::exists(path); });
+  }
+  if (llvm::Error error = OutputFiles::checkPaths(paths, flags.sources))
     return fail(llvm::toString(std::move(error)));
   return success();
 }
@@ -194,13 +202,14 @@ static LogicalResult run(const Flags &flags, Converter convert) {
     agreement = inspector->check(*model, *inputs, *results);
   }
   // The layers are wanted most where the check fails.
-  OutputFiles files;
+  OutputFiles files(flags.sources);
   FailureOr<std::vector<LayerValue>> layers = std::vector<LayerValue>();
   if (!flags.dumpLayers.empty()) {
     progress->setActivity("dumping the layers");
     if (layers = inspector->getLayerValues(*model, *inputs); failed(layers))
       return failure();
-    files.addLayers(flags.dumpLayers, *layers);
+    if (llvm::Error error = addLayerFolder(files, flags.dumpLayers, *layers))
+      return progress->makeRoom(), fail(llvm::toString(std::move(error)));
   }
   progress.reset();
 
@@ -220,12 +229,17 @@ static LogicalResult run(const Flags &flags, Converter convert) {
   return success();
 }
 
-int npu::npuRunMain(ArrayRef<const char *> arguments, Converter convert) {
+int npu::npuRunMain(ArrayRef<const char *> arguments, Converter convert,
+                    PartLister listParts) {
   Flags flags;
-  bool isOk =
-      succeeded(flags.parse(
-          arguments, "Compiles a model and runs it on the software NPU\n",
-          flags.run)) &&
-      succeeded(checkFlags(flags)) && succeeded(run(flags, convert));
+  if (failed(flags.parse(arguments,
+                         "Compiles a model and runs it on the software NPU\n",
+                         flags.run)))
+    return EXIT_FAILURE;
+  flags.sources = flags.getSources();
+  llvm::append_range(flags.sources, flags.inputs);
+  if (listParts)
+    llvm::append_range(flags.sources, listParts(flags.getModelPath()));
+  bool isOk = succeeded(checkFlags(flags)) && succeeded(run(flags, convert));
   return succeeded(flushStandardOutput()) && isOk ? EXIT_SUCCESS : EXIT_FAILURE;
 }

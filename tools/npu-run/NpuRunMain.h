@@ -11,10 +11,15 @@
 
 namespace npu {
 
+/// Returns the other files that the model at `path` keeps a part of itself in.
+using PartLister =
+    llvm::function_ref<std::vector<std::string>(llvm::StringRef path)>;
+
 /// Runs the command line `arguments`, which starts with the command's name, and
 /// returns the exit status. Like a `main`, it may be called once, and it exits
-/// after `--help` or a malformed flag.
-int npuRunMain(llvm::ArrayRef<const char *> arguments, Converter convert);
+/// after `--help`.
+int npuRunMain(llvm::ArrayRef<const char *> arguments, Converter convert,
+               PartLister listParts = nullptr);
 
 } // namespace npu
 
