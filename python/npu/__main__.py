@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from npu import _core, _frontends, _sweep_command
+from npu import _core, _files, _frontends, _sweep_command
 from npu._arguments import Shapes, choose_shapes
 
 _USAGE = """\
@@ -29,7 +29,32 @@ def _convert(path: bytes, given: list[str]) -> tuple[bytes, Shapes] | None:
     return front_end.convert(shapes), shapes
 
 
+class _StoreOnce(argparse.Action):
+    """Refuses an empty value, and a second one, which argparse would let replace the first."""
+
+    is_given = False
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        name = option_string or f"the {self.dest}"
+        if self.is_given:
+            raise _core.Error(f"{name} is given twice; give it once")
+        if values == "":
+            raise _core.Error(f"{name} is empty; give it a value")
+        self.is_given = True
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, command: str) -> None:
+        super().__init__(f"npu {command}", allow_abbrev=False)
+        self.register("action", None, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         raise _core.Error(f"{message}; see {self.prog} --help")
 
@@ -41,7 +66,7 @@ def _save_converted(parser: argparse.ArgumentParser, flags: list[str]) -> None:
     parser.add_argument("--input-shape", action="append", default=[], metavar="1x224x224x3")
     args = parser.parse_args(flags)
     model, output = os.fsencode(args.model), os.fsencode(args.output)
-    _core.check_paths([output], [model])
+    _files.check_outputs([output], [model])
     converted = _convert(model, args.input_shape)
     if converted is None:
         raise _core.Error(f"'{args.model}' is neither a .tflite nor an .onnx file")
@@ -54,11 +79,12 @@ def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     match sys.argv[1:]:
         case ["run", *flags]:
-            return _core.run_main([b"npu run", *map(os.fsencode, flags)], _convert)
+            arguments = [b"npu run", *map(os.fsencode, flags)]
+            return _core.run_main(arguments, _convert, _files.list_parts)
         case ["sweep" | "convert" as command, *flags]:
             action = _sweep_command.run if command == "sweep" else _save_converted
             try:
-                action(_Parser(f"npu {command}", allow_abbrev=False), flags)
+                action(_Parser(command), flags)
             except _core.Error as error:
                 print(f"error: {error}", file=sys.stderr)
                 return 1

@@ -41,9 +41,13 @@ def load_target(target: TargetLike | None) -> Target | None:
 
 
 def _format_tile(tile: str | Mapping[str, int] | None) -> str:
+    if tile is None:
+        return ""
     if isinstance(tile, Mapping):
-        return ",".join(f"{loop}={size}" for loop, size in tile.items())
-    return str(tile or "")
+        tile = ",".join(f"{loop}={size}" for loop, size in tile.items())
+    if tile == "":
+        raise Error("tile is empty; give sizes as in 'h=28,w=28,ci=16,co=32', or None")
+    return str(tile)
 
 
 def _check_count(name: str, count: object) -> int:

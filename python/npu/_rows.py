@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from npu._core import Error, write_files
+from npu._core import Error
+from npu._files import save
 from npu._frontends import needs_extra
 
 if TYPE_CHECKING:
@@ -34,12 +35,23 @@ def _as_text(value: object) -> object:
     return f"'{value}" if is_formula else value
 
 
+def check_any_ran(rows: Sequence[Row], axes: Sequence[str]) -> None:
+    """Fails, with the reason of the last point, if every point has failed."""
+    if all(row["error"] is not None for row in rows):
+        point = " ".join(f"{key}={str(rows[-1][key]).lower()}" for key in axes)
+        place = f"; at {point}" if point else ""
+        raise Error(f"every point of the sweep failed{place}: {rows[-1]['error']}")
+
+
 class Sweep(list[Row]):
     """A list with a dict for each point. `npu.sweep` makes one."""
 
-    def __init__(self, rows: Iterable[Row] = (), axes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, rows: Iterable[Row] = (), axes: Sequence[str] = (), inputs: Sequence[bytes] = ()
+    ) -> None:
         super().__init__(rows)
         self.axes = list(axes)
+        self._inputs = inputs
 
     def pareto(self, total: str = "cycles") -> list[Row]:
         """Returns the Pareto front, in order.
@@ -70,7 +82,7 @@ class Sweep(list[Row]):
         return text.getvalue()
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
-        write_files([(os.fsencode(path), self.to_csv().encode())])
+        save(path, self.to_csv(), self._inputs)
 
     def plot(self, total: str = "cycles") -> "Figure":
         """Draws `total` against the first axis, with the Pareto front. Needs the `plot` extra."""

@@ -5,14 +5,18 @@ import itertools
 import os
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 
-from npu._core import Error, check_paths, write_files
+from npu._core import Error, write_files
+from npu._files import check_outputs, find_inputs
 from npu._frontends import needs_extra
 from npu._rows import Sweep
 from npu._sweep import sweep
 
 _COLUMNS = ["cycles", "dram_read_bytes", "dram_write_bytes", "mac_utilization", "bound"]
 _FLAGS = {"true": True, "false": False}
+_NUMBER = re.compile(r"(\d{1,18}(?:\.\d{1,18})?) ?(?:([KMG])(?:i?B)?|B)?", re.IGNORECASE | re.ASCII)
+_UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 
 
 def _add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +27,7 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         metavar="KEY=VALUES",
         help="a key of the target, and a list of values or of ranges FIRST:LAST:STEP; "
-        "K and M are 1024 and its square, as in sram_bytes=48K,64K:1M:64K",
+        "K or KB is 1024, and M or MB its square, as in sram_bytes=48KB,64K:1.5M:64K",
     )
     parser.add_argument("--csv", metavar="FILE", help="save every total; - is standard output")
     parser.add_argument("--plot", metavar="FILE.png|svg|pdf", help="draw the cycles")
@@ -40,16 +44,23 @@ def _add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _parse_number(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,18})(?:([KM])(?:iB)?)?", text, re.IGNORECASE | re.ASCII)
+    match = _NUMBER.fullmatch(text)
     if not match:
-        raise ValueError(f"'{text}' is no value; write one as 16, 64K, 2M, true or false")
-    return int(match[1]) << {"": 0, "K": 10, "M": 20}[(match[2] or "").upper()]
+        raise ValueError(f"'{text}' is no value; write one as 16, 64KB, 1.5M, true or false")
+    if re.match(r"0\d", text):
+        raise ValueError(
+            f"'{text}' starts with a zero; a comma separates values, so write 1000, not 1,000"
+        )
+    value = Fraction(match[1]) * _UNITS[(match[2] or "").upper()]
+    if value.denominator != 1:
+        raise ValueError(f"'{text}' is no whole number; the nearest is {round(value)}")
+    return int(value)
 
 
 def _parse_values(text: str) -> Iterable[int]:
-    if text in _FLAGS:
-        return [_FLAGS[text]]
-    match [_parse_number(part) for part in text.split(":")]:
+    if (flag := _FLAGS.get(text.strip().lower())) is not None:
+        return [flag]
+    match [_parse_number(part.strip()) for part in text.split(":")]:
         case [value]:
             return [value]
         case [first, last, step] if first <= last and step:
@@ -103,11 +114,8 @@ def run(parser: argparse.ArgumentParser, flags: list[str]) -> None:
         with needs_extra("plot", "a plot"):
             from npu._plot import check_format, render
         suffix = check_format(plot)
-    outputs, sources = (
-        [os.fsencode(path) for path in paths if path]
-        for paths in ((csv, plot), (options["model"], options["target"]))
-    )
-    check_paths(outputs, sources)
+    outputs = [os.fsencode(path) for path in (csv, plot) if path]
+    check_outputs(outputs, find_inputs(options["model"], options["target"]))
 
     options.update(axes)
     rows = sweep(**options)
