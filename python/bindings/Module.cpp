@@ -122,7 +122,7 @@ run(Executable &executable,
 }
 
 static int runMain(const std::vector<nb::bytes> &arguments,
-                   const nb::callable &convert) {
+                   const nb::callable &convert, const nb::callable &listParts) {
   using Converted =
       std::optional<std::pair<nb::bytes, std::vector<std::vector<int64_t>>>>;
   auto hook = [&](llvm::StringRef path, std::vector<std::string> &shapes)
@@ -142,11 +142,17 @@ static int runMain(const std::vector<nb::bytes> &arguments,
                                                 : error.what());
     }
   };
+  auto partsHook = [&](llvm::StringRef path) {
+    std::vector<std::string> parts;
+    for (nb::handle part : listParts(toBytes(path)))
+      parts.push_back(toStringRef(nb::cast<nb::bytes>(part)).str());
+    return parts;
+  };
   return npuRunMain(llvm::map_to_vector(arguments,
                                         [](const nb::bytes &argument) {
                                           return argument.c_str();
                                         }),
-                    hook);
+                    hook, partsHook);
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)

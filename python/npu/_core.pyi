@@ -57,5 +57,6 @@ def write_files(files: Sequence[tuple[bytes, bytes]], /) -> None: ...
 def run_main(
     arguments: Sequence[bytes],
     convert: Callable[[bytes, list[str]], tuple[bytes, Sequence[Sequence[int]]] | None],
+    list_parts: Callable[[bytes], list[bytes]],
     /,
 ) -> int: ...

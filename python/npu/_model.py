@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, check_layout, get_dtype, to_bytes
-from npu._core import Error, Executable, Program, Progress, write_files
+from npu._core import Error, Executable, Program, Progress
+from npu._files import find_inputs, save
 from npu._options import TargetLike, check_flag, check_schedule, load_target
 from npu._source import Source, open_source
 
@@ -53,7 +54,10 @@ class Model:
     Threads may call it at once.
     """
 
-    def __init__(self, source: Source, compiler: _Compiler, read_seconds: float) -> None:
+    def __init__(
+        self, source: Source, compiler: _Compiler, read_seconds: float, inputs: Sequence[bytes]
+    ) -> None:
+        self._inputs = inputs
         self._arguments = source.arguments
         self._source: Source | None = source
         self._compiler = compiler
@@ -80,11 +84,11 @@ class Model:
 
     def save_page(self, path: str | os.PathLike[str]) -> None:
         """Saves the report as one HTML page, as `npu-run --report=FILE.html` does."""
-        write_files([(os.fsencode(path), self._render_page().encode())])
+        save(path, self._render_page(), self._inputs)
 
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Saves a trace for Perfetto, as `npu-run --trace` does."""
-        write_files([(os.fsencode(path), self._select_latest().executable.trace().encode())])
+        save(path, self._select_latest().executable.trace(), self._inputs)
 
     def _repr_html_(self) -> str:
         """Shows the page in a notebook, in a frame that cannot reach the notebook."""
@@ -181,7 +185,7 @@ def compile(
     )
     with Progress(0):
         source = open_source(model, entry or "", example_inputs)
-    result = Model(source, compiler, time.perf_counter() - start)
+    result = Model(source, compiler, time.perf_counter() - start, find_inputs(model, target))
     if input_shapes is not None:
         result._select(parse_shapes(source.arguments, input_shapes))
     elif is_static(source.arguments):

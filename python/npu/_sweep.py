@@ -16,8 +16,9 @@ from numpy.typing import ArrayLike
 from npu._arguments import choose_shapes, is_static
 from npu._arrays import Array
 from npu._core import Error, Program, Progress
+from npu._files import find_inputs
 from npu._options import Schedule, TargetLike, check_schedule, load_target
-from npu._rows import Point, Row, Sweep
+from npu._rows import Point, Row, Sweep, check_any_ran
 from npu._source import open_source
 
 if TYPE_CHECKING:
@@ -139,7 +140,8 @@ def sweep(
         the report, and `error`, which is None unless the point has no totals.
 
     Raises:
-        Error: If the model cannot be read or converted, or an option or an axis is invalid.
+        Error: If the model cannot be read or converted, an option or an axis is invalid, or
+            every point fails.
     """
     from tqdm.auto import tqdm
 
@@ -165,4 +167,5 @@ def sweep(
             outcomes, total=len(points), unit="point", delay=2, leave=False, disable=None
         ):
             rows[index] |= outcome
-    return Sweep(rows, list(axes))
+    check_any_ran(rows, list(axes))
+    return Sweep(rows, list(axes), find_inputs(model, target))

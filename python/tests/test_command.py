@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tomllib
 
+import numpy as np
+import onnx
 import pytest
 from support import ROOT, npu_command
 
@@ -33,6 +35,9 @@ def test_run_lists_the_flags():
         (["run", "absent.mlir"], "error: cannot open input file 'absent.mlir'"),
         (["run", "absent.tflite"], "error: cannot read 'absent.tflite'"),
         (["convert", "model.mlir", "-o", "out"], "is neither a .tflite nor an .onnx file"),
+        (["convert", "model.onnx", "-o="], "error: -o is empty"),
+        (["convert", "model.onnx", "-o=a", "-o=b"], "error: -o is given twice"),
+        (["run", "absent.onnx", "--report", "--check"], "error: --report has no value"),
         (["run", "absent.onnx", "--fast"], "Unknown command line argument '--fast'"),
     ],
 )
@@ -59,6 +64,69 @@ def test_outputs_replace_neither_a_source_nor_each_other(arguments, tmp_path):
     assert result.returncode == 1
     assert re.match("error: .*(would replace the input|named for two outputs)", result.stderr)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["{}", "{}"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run", "model.onnx", "--output=weights.bin"],
+        ["convert", "model.onnx", "-o=weights.bin"],
+        ["sweep", "model.onnx", "lanes=8", "--csv=weights.bin"],
+    ],
+)
+def test_outputs_do_not_replace_external_weights(arguments, tmp_path):
+    weights = onnx.numpy_helper.from_array(np.ones(4, np.float32), "w")
+    model = onnx.helper.make_model(onnx.helper.make_graph([], "graph", [], [], [weights]))
+    options = {"save_as_external_data": True, "location": "weights.bin", "size_threshold": 0}
+    onnx.save(model, tmp_path / "model.onnx", **options)
+    result = npu_command(*arguments, cwd=tmp_path)
+    assert result.returncode == 1
+    assert "would replace the input" in result.stderr
+    assert (tmp_path / "weights.bin").read_bytes() == np.ones(4, np.float32).tobytes()
+
+
+def test_saving_replaces_neither_the_model_nor_the_target(tmp_path, monkeypatch):
+    layer = (ROOT / "examples" / "reference_layer.mlir").read_text()
+    contents = {"layer.mlir": layer, "mine.json": "{}"}
+    for name, text in contents.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    model, rows = npu.compile(*contents, timing_only=True), npu.sweep(*contents, lanes=8)
+    monkeypatch.chdir(ROOT)
+    for name, text in contents.items():
+        for save in (model.save_page, model.save_trace, rows.save_csv):
+            with pytest.raises(npu.Error, match="would replace the input"):
+                save(tmp_path / name)
+        assert (tmp_path / name).read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": ""}, "the target is empty"),
+        ({"target": {"name": "micro", "lanes": 8}}, "would be those of 'edge'"),
+        ({"tile": {}}, "tile is empty"),
+        ({"tile": "h=4,h=8"}, "has 'h' twice"),
+    ],
+)
+def test_keywords_are_checked_as_flags_are(options, message):
+    with pytest.raises(npu.Error, match=message):
+        npu.compile(ROOT / "examples" / "reference_layer.mlir", timing_only=True, **options)
+
+
+def test_keywords_that_come_too_late_are_refused():
+    planned = """func.func @main(%x: memref<64x8xf32>, %w: memref<8x8xf32>) -> memref<64x8xf32> {
+      %y = npu.alloc : memref<64x8xf32>
+      npu.layer "product" plan <loops [m = 16], buffers [2 per m, once, 2 per m]> cycles 500 {
+        npu.matmul <mk, kn -> mn> %x, %w into %y
+            : memref<64x8xf32>, memref<8x8xf32>, memref<64x8xf32>
+      }
+      return %y : memref<64x8xf32>
+    }"""
+    assert npu.compile(planned, "edge", buffers=2, timing_only=True).report["macs"] == 64 * 8 * 8
+    for options in ({"target": "large"}, {"buffers": 3}):
+        with pytest.raises(npu.Error, match="comes too late"):
+            npu.compile(planned, timing_only=True, **options)
 
 
 @pytest.mark.parametrize(("extra", "module"), [("tflite", "ai_edge_litert"), ("onnx", "onnx")])

@@ -11,7 +11,7 @@ from support import ROOT, npu_command
 from test_tflite import save_network
 
 import npu
-from npu import _sweep
+from npu import _sweep, _sweep_command
 
 LAYER = ROOT / "examples" / "reference_layer.mlir"
 AXES = {"sram_bytes": [2080, 32768, 131072], "dram_bytes_per_cycle": [2, 10]}
@@ -36,7 +36,7 @@ def test_a_point_that_does_not_fit_has_its_reason(rows):
     assert rows[0]["cycles"] is None
     assert "sram_bytes" in rows[0]["error"]
     assert "\n" not in rows[0]["error"]
-    (impossible,) = npu.sweep(LAYER, lanes=0)
+    impossible, _ = npu.sweep(LAYER, lanes=[0, 32])
     assert "lanes" in impossible["error"]
 
 
@@ -58,6 +58,7 @@ def test_rows_equal_full_runs(tmp_path):
     [
         ({"sram_byte": [1]}, "unknown key 'sram_byte'; the nearest is 'sram_bytes'"),
         ({"name": ["mine"]}, "'name'"),
+        ({"lanes": [0]}, "every point of the sweep failed; at lanes=0: .*'lanes' is 0"),
         ({"lanes": []}, "the axis 'lanes' has no values"),
         ({"lanes": [1.5]}, "the axis 'lanes' has the value 1.5, which must be an integer"),
         ({"lanes": "16"}, "has the value '16'"),
@@ -101,14 +102,14 @@ def test_plot_marks_the_front_and_the_misfits(rows):
     assert list(lines["10"].get_ydata()) == [rows[3]["cycles"], rows[5]["cycles"]]
     assert list(lines["Pareto front"].get_ydata()) == [row["cycles"] for row in rows.pareto()]
     assert list(lines["does not fit"].get_xdata()) == [2080, 2080]
-    assert npu.sweep(LAYER, lanes=[0]).plot()._repr_png_().startswith(b"\x89PNG")
+    assert npu.Sweep(rows[:1], list(AXES)).plot()._repr_png_().startswith(b"\x89PNG")
 
 
 def test_names_stay_text_in_csv(tmp_path):
-    rows = npu.sweep(LAYER, sram_bytes=[2080])
+    rows = npu.sweep(LAYER, sram_bytes=[2080, 131072])
     rows[0]["error"] = '=1+1,"é"'
     rows.save_csv(tmp_path / "rows.csv")
-    (row,) = csv.DictReader((tmp_path / "rows.csv").read_text("utf-8").splitlines())
+    row, _ = csv.DictReader((tmp_path / "rows.csv").read_text("utf-8").splitlines())
     assert (row["sram_bytes"], row["cycles"], row["error"]) == ("2080", "", '\'=1+1,"é"')
 
 
@@ -121,6 +122,14 @@ def test_command(rows, tmp_path):
     assert "Pareto front" in (tmp_path / "rows.svg").read_text()
 
 
+def test_values_take_units_and_fractions():
+    texts = ["sram_bytes=64KB,64kB,64KiB,1.5M,512B, 0.5MB:1M:256K", "dma_even_strides=False,true"]
+    assert [list(values) for values in _sweep_command._parse_axes(texts).values()] == [
+        [65536, 65536, 65536, 1572864, 512, 524288, 786432, 1048576],
+        [False, True],
+    ]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -128,6 +137,12 @@ def test_command(rows, tmp_path):
         (["lanes"], "in the axis 'lanes': '' is no value"),
         (["lanes=8:4:1"], "'8:4:1' is no range"),
         (["lanes=8", "lanes=4"], "the axis 'lanes' is given twice"),
+        (["submit_cycles=1,000"], "'000' starts with a zero; a comma separates values"),
+        (["sram_bytes=1.2M"], "'1.2M' is no whole number; the nearest is 1258291"),
+        (["sram_bytes=1K,2K"], "every point of the sweep failed; at sram_bytes=2048: "),
+        (["lanes=8", "--target="], "--target is empty"),
+        (["lanes=8", "--buffers=1", "--buffers=2"], "--buffers is given twice"),
+        (["lanes=8", "--plot", "--fuse=false"], "--plot: expected one argument"),
         (["buffers=1,2"], "'buffers' is no key of the target"),
         (["lanes=8", "--plot=plot.txt"], "cannot tell the format of 'plot.txt'"),
         (["lanes=8", "--plot=absent/plot.png"], "cannot write 'absent/plot.png'"),

@@ -1,10 +1,11 @@
 """ONNX, through torch-mlir."""
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 
 from npu._arguments import Argument, Shapes
 from npu._core import Error
@@ -38,6 +39,24 @@ def _convert(model: onnx.ModelProto, shapes: Shapes, output: Path) -> None:
     module = info.create_module(torch_mlir.create_context())
     onnx_importer.NodeImporter.define_function(info.main_graph, module.operation).import_all()
     torch_mlir.lower(module, "torch-onnx-to-torch-backend-pipeline", output)
+
+
+def _find_locations(message: Message) -> Iterator[str]:
+    if isinstance(message, onnx.TensorProto):
+        yield from (entry.value for entry in message.external_data if entry.key == "location")
+        return
+    for field, value in message.ListFields():
+        if field.message_type:
+            for part in [value] if isinstance(value, Message) else value:
+                yield from _find_locations(part)
+
+
+def list_external_data(path: Path) -> set[Path]:
+    try:
+        model = onnx.load_model_from_string(read_file(path))
+    except DecodeError:
+        return set()
+    return {path.parent / location for location in _find_locations(model)}
 
 
 class OnnxFile:
