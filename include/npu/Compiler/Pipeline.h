@@ -14,11 +14,13 @@
 namespace npu {
 
 struct PipelineOptions : mlir::PassPipelineOptions<PipelineOptions> {
-  /// These hide MLIR's own, and also refuse an option that is given twice or is
-  /// empty. The first prints its reason as an error.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+  /// These hide MLIR's own, which is not virtual, and also refuse an option
+  /// that is given twice or is empty. The first prints its reason as an error.
   mlir::LogicalResult parseFromString(llvm::StringRef text);
   mlir::LogicalResult parseFromString(llvm::StringRef text,
                                       llvm::raw_ostream &errorStream);
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   Option<std::string> target{
       *this, "target", llvm::cl::desc("A built-in target or a JSON file")};
