@@ -8,8 +8,10 @@ from multiprocessing import Pool
 from pathlib import Path
 
 from .case import Case
+from .results import get_uncertain
+from .saved import write_test
 from .shrink import shrink
-from .trial import Failure, Refusal, try_case, write_test
+from .trial import Failure, Refusal, try_case
 
 
 def parse_seeds(text):
@@ -23,7 +25,7 @@ def parse_seeds(text):
 def save_failure(args, seed, case, failure):
     """Shrink and save a case, and return what to say about it."""
     # Stages are slow, and matter only if one of them failed.
-    stages = failure.check not in ("run", "audit of run")
+    stages = failure.needs_stages
 
     def fails(candidate):
         nonlocal failure
@@ -45,16 +47,18 @@ def save_failure(args, seed, case, failure):
 
 
 def try_seed(args, seed):
-    """Return the words under which to count the seed, and a message if it failed."""
+    """Return what the seed adds to each count, and a message if it failed."""
     case = Case.generate(seed)
     stages = args.stages > 0 and seed % args.stages == 0
     try:
-        stages = try_case(case, seed, stages)
+        counts = Counter(try_case(case, seed, stages))
     except Refusal:
-        return ["refused"], None
+        return Counter(refused=1), None
     except Failure as failure:
-        return ["failed"], save_failure(args, seed, case, failure)
-    return ["passed", "staged"] if stages else ["passed"], None
+        return Counter(failed=1), save_failure(args, seed, case, failure)
+    for data in case.expected:
+        counts.update(elements=data.value.size, uncertain=int(get_uncertain(data).sum()))
+    return counts, None
 
 
 def main():
@@ -69,13 +73,17 @@ def main():
 
     counts = Counter()
     with Pool(args.jobs) as pool:
-        for words, message in pool.imap(partial(try_seed, args), args.seeds):
-            counts.update(words)
+        for more, message in pool.imap(partial(try_seed, args), args.seeds):
+            counts.update(more)
             if message:
                 print(message, flush=True)
     print(
         f"{len(args.seeds)} programs: {counts['passed']} passed ({counts['staged']} at every "
         f"stage), {counts['refused']} refused for lack of SRAM, {counts['failed']} failed"
+    )
+    print(
+        f"Rounding left {counts['uncertain']} of {counts['elements']} elements of their results "
+        f"uncertain, and explains why --check failed on {counts['overruled']} of them"
     )
     return int(counts["failed"] > 0)
 

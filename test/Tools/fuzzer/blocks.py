@@ -2,7 +2,7 @@
 
 from math import prod
 
-from .builder import join
+from .reductions import Convolution, Nest, Pool
 
 ELEMENTS = ("i8", "f32", "i8", "i8", "f16")
 
@@ -43,13 +43,21 @@ def convolve(graph, image, kernel, filters=None, stride=1):
     else:
         name, letters = ("conv", "fchw") if filters else ("depthwise_conv", "chw")
     weights = [{"f": filters, "c": channels}.get(letter, kernel) for letter in letters]
-    weights = graph.constant(graph.draw_data(weights, image.element, terms**-0.5), image.element)
+    weights = graph.constant(graph.draw_data(weights, image.element, 1 / terms), image.element)
     element = "f32" if image.is_float else "i32"
-    bias = graph.constant(graph.draw_data([filters or channels], element, 0.2), element)
+    bias = graph.constant(graph.draw_data([filters or channels], element), element)
+    output = graph.layout.replace("c", "f") if filters else graph.layout
+    taps = letters.replace("h", "H").replace("w", "W")
+    nest = Nest(zip(output + taps, [*shape, *weights.shape], strict=True))
+    indices = [
+        f"{axis} * {stride} + {axis.upper()} * {dilation}" if axis in "hw" else axis
+        for axis in graph.layout
+    ]
     sums = graph.named(
         f"{name}_2d_{graph.layout}_{letters}",
         [graph.pad(image, low, high, 0), weights],
         graph.broadcast(bias, shape, [graph.layout.index("c")]),
+        Convolution(nest, indices, taps, output),
         f"{{strides = dense<{stride}> : tensor<2xi64>, "
         f"dilations = dense<{dilation}> : tensor<2xi64>}} ",
     )
@@ -61,10 +69,7 @@ def add(graph, lhs, rhs):
 
 
 def concat(graph, parts):
-    shape = resized(graph, parts[0], c=sum(get_size(graph, part, "c") for part in parts))
-    types = join(part.type for part in parts)
-    text = f"tensor.concat dim({graph.layout.index('c')}) {join(parts)} : ({types}) -> $type"
-    return graph.op(text, shape, parts[0].element)
+    return graph.concat(parts, graph.layout.index("c"))
 
 
 def draw_kernel(graph):
@@ -103,7 +108,10 @@ def excitation(graph):
     image = graph.take(4, ELEMENTS)
     window = graph.empty([get_size(graph, image, axis) for axis in "hw"], image.element)
     peaks = graph.fill(0, resized(graph, image, h=1, w=1), image.element)
-    peaks = graph.named(f"pooling_{graph.layout}_max", [image, window], peaks)
+    nest = Nest(zip(graph.layout + "HW", peaks.shape + window.shape, strict=True))
+    indices = [axis + f" + {axis.upper()}" * (axis in "hw") for axis in graph.layout]
+    meaning = Pool(nest, indices, "max", graph.layout)
+    peaks = graph.named(f"pooling_{graph.layout}_max", [image, window], peaks, meaning)
     gates = convolve(graph, peaks, 1, get_size(graph, image, "c"))
     dims = [graph.layout.index(letter) for letter in "nc"]
     inputs = [(image, range(4)), (graph.reshape(gates, [image.shape[d] for d in dims]), dims)]
@@ -128,8 +136,7 @@ def hourglass(graph):
         indices = [graph.index(loop) for loop in range(4)]
         for dim in map(graph.layout.index, "hw"):
             indices[dim] = graph.apply("arith.divui", indices[dim], graph.scalar(2, "index"))
-        text = f"tensor.extract {small}[{join(indices)}] : {small.type}"
-        return graph.op(text, None, small.element)
+        return graph.extract(small, indices)
 
     large = graph.map(resized(graph, image, c=get_size(graph, small, "c")), image.element, [], body)
     return [concat(graph, graph.choose.permutation([large, image]))]

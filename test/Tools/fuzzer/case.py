@@ -1,13 +1,13 @@
 """A case: a program, a target and schedule options, all made from lists of choices."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 
-from . import blocks, movement, products, rarities, tosa, vector
-from .builder import FLOATS
+from . import blocks, control, folds, movement, products, rarities, slices, tosa, tosa_folds, vector
 from .choices import Choices
 from .graph import Graph
+from .ir import Block
 
 FIRST_STEP = 3
 
@@ -33,8 +33,8 @@ VECTORS = [
     vector.softmax,
     tosa.table,
     tosa.along_axis,
-    tosa.broadcasting,
     tosa.gather,
+    tosa_folds.elementwise,
 ]
 CONTRACTIONS = [*[products.contraction] * 5, tosa.matmul]
 BLOCKS = [
@@ -51,19 +51,37 @@ RARITIES = [
     rarities.many_operands,
     rarities.argmax,
     rarities.generate,
-    rarities.pack,
-    rarities.loop,
     rarities.empty_part,
     rarities.not_finite,
     rarities.return_again,
 ]
+FOLDS = [*[folds.algebra, folds.casts] * 3, *[folds.pair] * 2, folds.copy, folds.index_arithmetic]
+SLICES = [*[slices.chain] * 3, tosa_folds.moves]
+TOSA_FOLDS = [
+    *[tosa_folds.elementwise] * 6,
+    *[tosa_folds.moves, tosa.along_axis, tosa.pool] * 2,
+    tosa.resize,
+    tosa.table,
+    tosa.gather,
+    tosa.convolution,
+]
+CONTROL = [
+    *[control.branch, control.for_loop, control.while_loop] * 2,
+    control.forall,
+    control.call,
+    control.tosa_if,
+    control.tosa_while,
+]
 # A layout and steps. A mix of all seldom has long runs that fuse, so the other themes are narrow.
 THEMES = [
-    (None, MOVES + LAYERS + TOSA_LAYERS + VECTORS + CONTRACTIONS + RARITIES),
+    (None, MOVES + LAYERS + TOSA_LAYERS + VECTORS + CONTRACTIONS + RARITIES + SLICES),
     (None, MOVES + VECTORS),
     (None, MOVES + LAYERS),
     (None, MOVES + VECTORS + CONTRACTIONS * 3),
-    (None, MOVES + VECTORS + RARITIES * 3),
+    (None, MOVES + VECTORS + RARITIES * 3 + CONTROL),
+    *[(None, FOLDS), (None, SLICES), (None, TOSA_FOLDS)] * 2,
+    (None, CONTROL),
+    (None, FOLDS + SLICES * 3 + TOSA_FOLDS + CONTROL + VECTORS + CONTRACTIONS),
     ("nhwc", LAYERS + TOSA_LAYERS),
     ("nchw", LAYERS),
     ("nhwc", [tosa.convolution, tosa.convolution, products.convolution, vector.binary]),
@@ -131,11 +149,13 @@ class Case:
     target: dict
     options: dict
     program: str
-    num_results: int
+    inputs: list = field(compare=False)
+    body: Block = field(compare=False)
 
-    @property
-    def has_floats(self):
-        return bool(re.search(rf"(\b|\dx)({'|'.join(FLOATS)})\b", self.program))
+    @cached_property
+    def expected(self):
+        """The data of the results, from NumPy alone."""
+        return self.body(*self.inputs)
 
     @staticmethod
     def generate(seed):
@@ -154,6 +174,6 @@ class Case:
         graph = Graph(layout, scale=8 if layout and sources[2].chance(0.1) else 1)
         for choose in sources[FIRST_STEP:]:
             graph.add(choose.one_of(steps), choose)
-        results = graph.get_results()
+        program, body = graph.finish(graph.get_results())
         made = [source.made for source in sources]
-        return Case(made, target, options, graph.finish(results), len(results))
+        return Case(made, target, options, program, graph.inputs, body)

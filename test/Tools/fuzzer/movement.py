@@ -1,7 +1,7 @@
 """Steps that only move elements."""
 
-from .builder import join, loops
 from .graph import ELEMENTS
+from .ir import loops
 
 
 def take_ranked(graph, elements=ELEMENTS):
@@ -66,11 +66,7 @@ def concat(graph):
     for _ in range(choose.small(1, 3)):
         shape[dim] = choose.between(1, 9) if choose.chance(0.4) else first.shape[dim]
         parts.append(graph.operand(shape, first.element))
-    parts = choose.permutation(parts)
-    shape[dim] = sum(part.shape[dim] for part in parts)
-    types = join(part.type for part in parts)
-    text = f"tensor.concat dim({dim}) {join(parts)} : ({types}) -> $type"
-    return [graph.op(text, shape, first.element)]
+    return [graph.concat(choose.permutation(parts), dim)]
 
 
 def broadcast(graph):

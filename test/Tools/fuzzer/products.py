@@ -1,11 +1,13 @@
 """Steps for the matrix engine: convolutions, pools and contractions, in linalg."""
 
 import re
+from functools import partial
 from math import prod
 
-from .builder import FLOATS
+from .data import FLOATS, Data
 from .movement import draw_box
 from .quantization import dequantize, quantize, rescale
+from .reductions import Contraction, Convolution, Nest, Pool
 
 SPATIAL = "dhw"
 
@@ -198,32 +200,39 @@ class Product:
         else:
             terms = prod(size for loop, size in sizes.items() if loop not in output)
             narrows = element == "i16" and choose.chance(0.5)
-            filter_ = graph.operand(shape, "i8" if narrows else element, terms**-0.5)
+            filter_ = graph.operand(shape, "i8" if narrows else element, 1 / terms)
         sums = "i32" if self.zero_points else choose.one_of(SUMS.get(element, [element]))
         if element == "i8" and not self.zero_points and choose.chance(0.1):
             sums = "f32"
         channel_dim = max(output.find(channel), 0)
         init = draw_init(graph, [sizes[loop] for loop in output], sums, channel_dim)
 
+        unsigned = [self.is_generic and choose.chance(0.2) for _ in range(2)]
+        kind = Convolution if attributes else Contraction
+        meaning = kind(Nest(sizes), indices, weights, output, unsigned)
         if self.is_generic:
-            dims = choose.permutation(list(sizes))
-            inputs = [(self.input, indices), (filter_, list(weights))]
-            (result,) = graph.generic(dims, inputs, [(init, list(output))], self._body)
+            points = [Data("i32", point) for point in self.zero_points]
+            (result,) = graph.generic(
+                choose.permutation(list(sizes)),
+                [(self.input, indices), (filter_, list(weights))],
+                [(init, list(output))],
+                partial(self._body, unsigned),
+                lambda lhs, rhs, start: [meaning(lhs, rhs, *points, start)],
+            )
         else:
             points = [self._get_zero_point(point) for point in self.zero_points]
-            result = graph.named(name, [self.input, filter_, *points], init, attributes)
+            result = graph.named(name, [self.input, filter_, *points], init, meaning, attributes)
         return [self._finish(result, channel_dim)]
 
     def _get_zero_point(self, number):
         graph = self.graph
         if not graph.choose.chance(0.1):
             return graph.scalar(number, "i32")
-        point = graph.argument([], "i8")
-        return graph.cast(graph.op(f"tensor.extract {point}[] : {point.type}", None, "i8"), "i32")
+        return graph.cast(graph.extract(graph.argument([], "i8"), []), "i32")
 
-    def _body(self, lhs, rhs, total):
+    def _body(self, unsigned, lhs, rhs, total):
         graph, kind = self.graph, "f" if total.is_float else "i"
-        factors = [graph.cast(x, total.element, graph.choose.chance(0.2)) for x in (lhs, rhs)]
+        factors = list(map(graph.cast, (lhs, rhs), [total.element] * 2, unsigned))
         for index, point in enumerate(self.zero_points):
             factors[index] = graph.apply("arith.subi", factors[index], graph.scalar(point, "i32"))
         product = graph.apply(f"arith.mul{kind}", *graph.choose.permutation(factors))
@@ -301,4 +310,5 @@ def pool(graph):
         element = graph.choose.one_of(SUMS.get(element, [element]))
     window = graph.empty([sizes[axis.upper()] for axis in layout if axis in SPATIAL], element)
     init = graph.fill(start, [sizes[loop] for loop in layout], element)
-    return [graph.named(f"pooling_{name}", [windows.image, window], init, windows.attributes)]
+    operands, meaning = [windows.image, window], Pool(Nest(sizes), windows.indices, kind, layout)
+    return [graph.named(f"pooling_{name}", operands, init, meaning, windows.attributes)]

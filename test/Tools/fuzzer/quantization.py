@@ -1,8 +1,11 @@
 """Conversions between floats and quantised integers, and from sums back to narrow integers."""
 
+from functools import partial
+
 import numpy as np
 
-from .builder import get_bits
+from . import tosa_spec
+from .data import get_bits
 
 
 def dequantize(graph, value, dim=None):
@@ -48,9 +51,11 @@ def rescale(graph, value):
         graph.tosa_constant(np.zeros(1), "i32"),
         graph.tosa_constant([graph.draw_number("i8") if element == "i8" else 0], element),
     ]
+    rounds_twice = choose.chance(0.5)
     attributes = (
         f"input_unsigned = false, output_unsigned = false, scale32 = true, "
         f"per_channel = {str(per_channel).lower()}, "
-        f"rounding_mode = {choose.one_of(['SINGLE_ROUND', 'DOUBLE_ROUND'])}"
+        f"rounding_mode = {'DOUBLE' if rounds_twice else 'SINGLE'}_ROUND"
     )
-    return graph.tosa("rescale", operands, value.shape, element, attributes)
+    meaning = partial(tosa_spec.rescale, rounds_twice=rounds_twice)
+    return graph.tosa("rescale", operands, value.shape, element, meaning, attributes)

@@ -1,23 +1,27 @@
 """Steps that models seldom have, and that often lie on the border between the NPU and the host."""
 
-from .builder import Unfit, join, loops, tensor_type, typed
+import numpy as np
+
+from .builder import Unfit
+from .data import Data, concatenate
+from .ir import Box, join, loops
 from .movement import take_ranked
+from .reductions import Nest, Pool
 from .vector import combine
 
 
 def draw_position(graph, value):
-    return join(graph.scalar(graph.choose.between(0, size - 1), "index") for size in value.shape)
+    return [graph.scalar(graph.choose.between(0, size - 1), "index") for size in value.shape]
 
 
 def mask(graph):
     """Select by a tensor of i1, which is a result too."""
     lhs = graph.take(elements=("i8", "i16", "i32"))
     rhs = graph.operand(lhs.shape, lhs.element)
-    holds = graph.op(f"arith.cmpi slt, {lhs}, {rhs} : {lhs.type}", lhs.shape, "i1")
+    holds = graph.compare("slt", lhs, rhs)
     if graph.choose.chance(0.5):
         graph.export(holds)
-    text = f"arith.select {holds}, {lhs}, {rhs} : {holds.type}, $type"
-    return [graph.op(text, lhs.shape, lhs.element)]
+    return [graph.select(holds, lhs, rhs)]
 
 
 def odd_width(graph):
@@ -37,20 +41,25 @@ def odd_width(graph):
 def scalar_operand(graph):
     """Take one element of a tensor, and fill, pad or combine with it."""
     value = take_ranked(graph)
-    text = f"tensor.extract {value}[{draw_position(graph, value)}] : {value.type}"
-    scalar, element = graph.op(text, None, value.element), value.element
+    scalar, element = graph.extract(value, draw_position(graph, value)), value.element
     kind = graph.choose.one_of(["capture", "fill", "splat", "pad", "insert"])
     if kind == "capture":
         return [graph.pointwise(value, element, lambda x: combine(graph, x, scalar))]
     if kind == "fill":
-        return [graph.named("fill", [scalar], graph.empty(value.shape, element))]
+        return [graph.fill(scalar, value.shape, element)]
     if kind == "splat":
-        return [graph.op(f"tensor.splat {scalar} : $type", value.shape, element)]
+        text = f"tensor.splat {scalar} : $type"
+        return [graph.op(text, value.shape, element, lambda x: x.broadcast(value.shape), scalar)]
     if kind == "pad":
         low, high = ([graph.choose.small(0, 2) for _ in value.shape] for _ in range(2))
         return [graph.pad(value, low, high, scalar)]
-    text = f"tensor.insert {scalar} into {value}[{draw_position(graph, value)}] : $type"
-    return [graph.op(text, value.shape, element)]
+    position = draw_position(graph, value)
+
+    def meaning(whole, piece, *indices):
+        return whole.insert(piece, tuple(index.value for index in indices))
+
+    text = f"tensor.insert {scalar} into {value}[{join(position)}] : $type"
+    return [graph.op(text, value.shape, element, meaning, value, scalar, *position)]
 
 
 def many_operands(graph):
@@ -80,10 +89,22 @@ def argmax(graph):
 
     def body(x, best, where):
         index = graph.convert("index_cast", graph.index(loop), "i32")
-        return [graph.select(predicate, x, best, *pair) for pair in ((x, best), (index, where))]
+        pairs = (x, best), (index, where)
+        return [graph.select(graph.compare(predicate, x, best), *pair) for pair in pairs]
+
+    def meaning(x, *starts):
+        # Each row has the points that reach one element of the results, in the order of the loops.
+        order = kept + [dim for dim in dims if dim not in kept]
+        both = [x, Data("i32", np.indices(value.shape)[loop])]
+        both = [data.transpose(order).reshape([*shape, -1]) for data in both]
+        rows = [concatenate(-1, s[..., None], data) for s, data in zip(starts, both, strict=True)]
+        if predicate == "sge":
+            rows = [row[..., ::-1] for row in rows]
+        winners = (*np.indices(shape), rows[0].value.argmax(-1))
+        return [row[winners].forget(rows[0].error.any(-1)) for row in rows]
 
     inits = [(graph.fill(-128, shape, element), loops(kept)) for element in (value.element, "i32")]
-    return graph.generic(loops(dims), [(value, loops(dims))], inits, body)
+    return graph.generic(loops(dims), [(value, loops(dims))], inits, body, meaning)
 
 
 def generate(graph):
@@ -99,41 +120,11 @@ def generate(graph):
         return [combine(graph, lhs, rhs)]
 
     block = graph.region(["index"] * len(shape), body, "tensor.yield")
-    return [graph.op(f"tensor.generate {block} : $type", shape, element)]
 
+    def meaning():
+        return block(*(Data("index", grid) for grid in np.indices(shape)))[0].broadcast(shape)
 
-def pack(graph):
-    """Cut one dimension into tiles, and perhaps join them again."""
-    value = take_ranked(graph)
-    dim, tile = graph.choose.between(0, value.rank - 1), graph.choose.between(1, 8)
-    shape = [*value.shape, tile]
-    shape[dim] = -(-shape[dim] // tile)
-    filler, tiles = (
-        graph.scalar(1, value.element),
-        f"inner_dims_pos = [{dim}] inner_tiles = [{tile}]",
-    )
-    init = graph.empty(shape, value.element)
-    text = f"linalg.pack {value} padding_value({typed(filler)}) {tiles} into {init}"
-    packed = graph.op(f"{text} : {value.type} -> $type", shape, value.element)
-    if not graph.choose.chance(0.5):
-        return [packed]
-    packed = graph.pointwise(packed, value.element, lambda x: combine(graph, x, x))
-    text = f"linalg.unpack {packed} {tiles} into {graph.empty(value.shape, value.element)}"
-    return [graph.op(f"{text} : {packed.type} -> $type", value.shape, value.element)]
-
-
-def loop(graph):
-    """Add a tensor to another in an `scf.for`."""
-    start = graph.take()
-    term = graph.operand(start.shape, start.element)
-    low, high, step = (graph.scalar(n, "index") for n in (0, graph.choose.between(0, 3), 1))
-    counter, total = graph.declare(None, "index"), graph.declare(start.shape, start.element)
-    name = "arith.addf" if start.is_float else "arith.addi"
-    body = graph.block(lambda: [graph.apply(name, total, term)], "scf.yield")
-    head = (
-        f"scf.for {counter} = {low} to {high} step {step} iter_args({total} = {start}) -> ($type)"
-    )
-    return [graph.op(f"{head} {{\n{body}  }}", start.shape, start.element)]
+    return [graph.op(f"tensor.generate {block.format()} : $type", shape, element, meaning)]
 
 
 def empty_part(graph):
@@ -141,11 +132,12 @@ def empty_part(graph):
     value = take_ranked(graph)
     dim, sizes = graph.choose.between(0, value.rank - 1), list(value.shape)
     sizes[dim] = 0
-    name, kind = graph.declare(None, value.element), tensor_type(sizes, value.element)
-    box = f"{[0] * value.rank} {sizes} {[1] * value.rank}"
-    graph.lines.append(f"{name} = tensor.extract_slice {value}{box} : {value.type} to {kind}")
-    text = f"tensor.concat dim({dim}) {name}, {value} : ({kind}, {value.type}) -> $type"
-    return [graph.op(text, value.shape, value.element)]
+    part, box = graph.declare(None, value.element), Box([0] * value.rank, sizes, [1] * value.rank)
+    # `declare` would refuse this shape.
+    part.shape = tuple(sizes)
+    text = f"tensor.extract_slice {value}{box} : {value.type} to $type"
+    graph.append(text, [part], lambda x: [box.extract(x, sizes)], value)
+    return [graph.concat([part, value], dim)]
 
 
 def not_finite(graph):
@@ -153,14 +145,17 @@ def not_finite(graph):
     value = graph.take(3, ("f32",))
     if value.shape[1] < 2:
         raise Unfit
-    bits = graph.choose.one_of(["0x7F800000", "0xFF800000", "0x7FC00000"])
-    special = graph.op(f"arith.constant dense<{bits}> : $type", [1, 1, 1], "f32")
+    number = graph.choose.one_of([np.inf, -np.inf, np.nan])
+    special = graph.constant(np.full([1, 1, 1], number), "f32")
     offsets = [graph.choose.between(0, size - 1) for size in value.shape]
     image = graph.insert_slice(special, value, offsets, [1, 1, 1])
     shape = [value.shape[0], value.shape[1] - 1, value.shape[2]]
     for kind in ("max", "sum"):
-        operands = [image, graph.empty([2], "f32")]
-        graph.export(graph.named(f"pooling_nwc_{kind}", operands, graph.fill(0, shape, "f32")))
+        operands, init = [image, graph.empty([2], "f32")], graph.fill(0, shape, "f32")
+        meaning = Pool(
+            Nest(zip("nwcW", [*shape, 2], strict=True)), ["n", "w + W", "c"], kind, "nwc"
+        )
+        graph.export(graph.named(f"pooling_nwc_{kind}", operands, init, meaning))
     return []
 
 

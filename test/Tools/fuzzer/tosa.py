@@ -1,8 +1,14 @@
-"""Steps in TOSA, as TFLite's converter writes them."""
+"""Steps in TOSA that have windows, axes, tables or products."""
 
+from functools import partial
 from math import gcd, prod
 
-from .builder import Unfit, join
+import numpy as np
+
+from . import tosa_spec
+from .builder import Unfit
+from .data import FLOATS, FORMATS
+from .ir import join
 from .products import draw_window
 from .quantization import rescale
 
@@ -15,6 +21,36 @@ def arrays(**lists):
 
 def zero_point(graph, element):
     return graph.tosa_constant([graph.draw_number(element) if element == "i8" else 0], element)
+
+
+def draw_nan_mode(graph, element):
+    """Return whether to ignore NaN, and the attribute that says so."""
+    ignores = element in FLOATS and graph.choose.chance(0.5)
+    return ignores, f"nan_mode = {'IGNORE' if ignores else 'PROPAGATE'}"
+
+
+def take(graph, rank, elements):
+    """Outside a network, this is often a small tensor with extremes."""
+    return graph.take(rank, elements) if graph.layout else graph.take_edgy(elements, rank)
+
+
+def pad(graph, value, amounts, number):
+    low, high = amounts[::2], amounts[1::2]
+    shape = list(map(sum, zip(low, value.shape, high, strict=True)))
+    operands = [value, amounts, graph.tosa_constant([number], value.element)]
+    return graph.tosa("pad", operands, shape, value.element, lambda x, y: x.pad(low, high, y[0]))
+
+
+def maybe_pad(graph, image):
+    """A padding may be folded into the op that reads it, if its filler is that op's own."""
+    if not graph.choose.chance(0.2):
+        return image
+    amounts = [0, 0, *(graph.choose.small(0, 2) for _ in range(4)), 0, 0]
+    if image.is_float:
+        numbers = [0, 1] if graph.layout else [0, 0, -np.inf, -FORMATS[image.element].largest]
+    else:
+        numbers = [0, 0, -128, 1]
+    return pad(graph, image, amounts, graph.choose.one_of(numbers))
 
 
 def draw_windows(graph, image, is_pool=False):
@@ -36,10 +72,12 @@ def draw_windows(graph, image, is_pool=False):
 
 
 def convolution(graph):
-    choose, image = graph.choose, graph.take(4, ELEMENTS)
+    choose, image = graph.choose, maybe_pad(graph, graph.take(4, ELEMENTS))
     name = choose.one_of(["conv2d", "conv2d", "depthwise_conv2d", "transpose_conv2d"])
     sizes, kernel, stride, dilation, padding = draw_windows(graph, image)
     attributes = arrays(stride=stride, dilation=dilation, pad=padding)
+    windows = tosa_spec.Windows(sizes, kernel, stride, dilation, padding)
+    meaning = windows.convolve_depthwise if name == "depthwise_conv2d" else windows.convolve
     element, channels = image.element, image.shape[3]
     if name == "depthwise_conv2d":
         shape = [*kernel, channels, choose.small(1, 3)]
@@ -54,9 +92,10 @@ def convolution(graph):
             for i in range(2)
         ]
         attributes = arrays(stride=stride, out_pad=padding)
+        meaning = partial(tosa_spec.convolve_transposed, sizes, stride, padding)
     graph.limit_products(image.shape[0] * prod(sizes) * prod(shape))
     sums = "i32" if element == "i8" else element
-    weights = graph.draw_data(shape, element, (prod(shape) / outputs) ** -0.5)
+    weights = graph.draw_data(shape, element, outputs / prod(shape))
     operands = [
         image,
         graph.tosa_constant(weights, element),
@@ -65,93 +104,117 @@ def convolution(graph):
         zero_point(graph, element),
     ]
     attributes += f", acc_type = {'i32' if element == 'i8' else 'f32'}"
-    result = graph.tosa(name, operands, [image.shape[0], *sizes, outputs], sums, attributes)
+    result = graph.tosa(
+        name, operands, [image.shape[0], *sizes, outputs], sums, meaning, attributes
+    )
     return [rescale(graph, result) if element == "i8" else result]
 
 
 def pool(graph):
-    image = graph.take(4, ELEMENTS)
-    sizes, kernel, stride, _, padding = draw_windows(graph, image, is_pool=True)
+    image = maybe_pad(graph, take(graph, 4, ELEMENTS))
+    sizes, kernel, stride, dilation, padding = draw_windows(graph, image, is_pool=True)
+    windows = tosa_spec.Windows(sizes, kernel, stride, dilation, padding)
     shape, element = [image.shape[0], *sizes, image.shape[3]], image.element
+    graph.limit_products(prod(shape) * prod(kernel))
     attributes = arrays(kernel=kernel, stride=stride, pad=padding)
     if not graph.choose.chance(0.5):
-        return [graph.tosa("max_pool2d", [image], shape, element, attributes)]
+        ignores, mode = draw_nan_mode(graph, element)
+        meaning = partial(windows.take_maxima, ignores)
+        return [graph.tosa("max_pool2d", [image], shape, element, meaning, f"{attributes}, {mode}")]
     attributes += f", acc_type = {'i32' if element == 'i8' else 'f32'}"
     operands = [image, zero_point(graph, element), zero_point(graph, element)]
-    return [graph.tosa("avg_pool2d", operands, shape, element, attributes)]
+    return [graph.tosa("avg_pool2d", operands, shape, element, windows.average, attributes)]
 
 
 def resize(graph):
-    """Resize with the corners aligned, or with the centres of the pixels."""
-    image = graph.take(4, ("i8", "f32"))
+    """Resize with the corners aligned, with the centres of the pixels, or with the first pixels."""
+    image = take(graph, 4, ("i8", "f32", "i8", "f32", "i16"))
     shape, scale, offsets, borders = list(image.shape), [], [], []
-    aligns_corners = not graph.choose.chance(0.5)
+    style = graph.choose.one_of(["corners", "centres", "first"])
     for dim in (1, 2):
         size = image.shape[dim]
-        if not 1 < size < 200:
+        if size >= 200:
             raise Unfit
         shape[dim] = graph.choose.between(size // 2 + 1, 3 * size)
+        aligns_corners = style == "corners" and size > 1
         new, old = shape[dim] - aligns_corners, size - aligns_corners
         new, old = new // gcd(new, old), old // gcd(new, old)
         scale += [2 * new, 2 * old]
-        offsets.append(0 if aligns_corners else old - new)
+        offsets.append(old - new if style == "centres" else 0)
         borders.append(2 * old * (shape[dim] - 1) - 2 * new * (size - 1) + offsets[-1])
-    mode = graph.choose.one_of(["NEAREST_NEIGHBOR", "BILINEAR"])
-    element = "i32" if mode == "BILINEAR" and image.element == "i8" else image.element
+    mode, element = graph.choose.one_of(["NEAREST_NEIGHBOR", "BILINEAR"]), image.element
+    if mode == "BILINEAR":
+        element = {"i8": "i32", "i16": "i48"}.get(element, element)
+    meaning = partial(tosa_spec.resize, mode, shape, element, scale, offsets)
     operands = [image, scale, offsets, borders]
-    return [graph.tosa("resize", operands, shape, element, f"mode = {mode}")]
+    return [graph.tosa("resize", operands, shape, element, meaning, f"mode = {mode}")]
 
 
 def table(graph):
-    value = graph.take(graph.choose.between(1, 4), ("i8",))
-    entries = graph.tosa_constant(graph.draw_data([256], "i8"), "i8")
-    return [graph.tosa("table", [value, entries], value.shape, "i8")]
+    value = take(graph, graph.choose.between(1, 4), ("i8", "i8", "i16"))
+    if value.element == "i8":
+        entries, element = graph.draw_data([256], "i8"), "i8"
+    else:
+        # The difference of two neighbours must fit in 16 bits.
+        entries, element = graph.draw_data([513], "i16") // 2, "i32"
+    operands = [value, graph.tosa_constant(entries, value.element)]
+    return [graph.tosa("table", operands, value.shape, element, tosa_spec.look_up)]
+
+
+def reverse(graph, value, axis):
+    def meaning(data):
+        return data.move(partial(np.flip, axis=axis))
+
+    return graph.tosa(
+        "reverse", [value], value.shape, value.element, meaning, f"axis = {axis} : i32"
+    )
 
 
 def along_axis(graph):
-    value = graph.take(graph.choose.between(1, 4), ("i8", "i32"))
-    axis, shape = graph.choose.between(0, value.rank - 1), list(value.shape)
-    name = graph.choose.one_of(["reverse", "reduce_max", "argmax", "tile"])
+    names = ["reverse", "tile", "reduce_sum", *["reduce_max", "reduce_min", "argmax"] * 2]
+    name = graph.choose.one_of(names)
+    elements = ("i32", "f32", "f16") if name == "reduce_sum" else ("i8", "i32", "f32", "f32", "f16")
+    value = take(graph, graph.choose.between(1, 4), elements)
+    axis, shape, element = graph.choose.between(0, value.rank - 1), list(value.shape), value.element
+    if name == "reverse":
+        return [reverse(graph, value, axis)]
     if name == "tile":
-        multiples = [2 if dim == axis else 1 for dim in range(value.rank)]
-        shape[axis] *= 2
-        return [graph.tosa(name, [value, multiples], shape, value.element)]
-    shape[axis : axis + 1] = {"reverse": [shape[axis]], "reduce_max": [1], "argmax": []}[name]
-    element = "i32" if name == "argmax" else value.element
-    return [graph.tosa(name, [value], shape, element, f"axis = {axis} : i32")]
+        multiples = [graph.choose.small(1, 3) + (dim == axis) for dim in range(value.rank)]
+        shape = [size * times for size, times in zip(shape, multiples, strict=True)]
+        tile = partial(np.tile, reps=multiples)
+        return [graph.tosa(name, [value, multiples], shape, element, lambda x: x.move(tile))]
+    shape[axis : axis + 1] = [] if name == "argmax" else [1]
+    ignores, mode = draw_nan_mode(graph, element)
+    attributes = f"axis = {axis} : i32" + f", {mode}" * (name != "reduce_sum")
+    if name == "argmax":
+        meaning, element = partial(tosa_spec.argmax, axis, ignores), "i32"
+    else:
+        meaning = partial(tosa_spec.reduce_axis, name[-3:], axis, ignores)
+    return [graph.tosa(name, [value], shape, element, meaning, attributes)]
 
 
 def matmul(graph):
     lhs = graph.take(3, ELEMENTS)
     batch, rows, terms = lhs.shape
     columns, element = graph.choose.between(1, 30), lhs.element
-    rhs = graph.operand([batch, terms, columns], element, terms**-0.5)
+    rhs = graph.operand([batch, terms, columns], element, 1 / terms)
     operands = [lhs, rhs, zero_point(graph, element), zero_point(graph, element)]
     sums = "i32" if element == "i8" else "f32"
-    result = graph.tosa("matmul", operands, [batch, rows, columns], sums)
+    result = graph.tosa("matmul", operands, [batch, rows, columns], sums, tosa_spec.matmul)
     return [rescale(graph, result) if element == "i8" else result]
 
 
-def broadcasting(graph):
-    """A binary op whose second operand has size 1 along some dimensions."""
-    lhs = graph.take(graph.choose.between(1, 4), ("i32", "f32"))
-    rhs = graph.operand([1 if graph.choose.chance(0.5) else n for n in lhs.shape], lhs.element)
-    name = graph.choose.one_of(["add", "sub", "maximum", "minimum", "mul"])
-    operands = graph.choose.permutation([lhs, rhs])
-    if name == "mul":
-        shift = 0 if lhs.is_float else graph.choose.one_of([0, 31, 40])
-        operands.append(graph.tosa_constant([shift], "i8"))
-    return [graph.tosa(name, operands, lhs.shape, lhs.element)]
-
-
 def gather(graph):
-    table = graph.take(3, ("i8", "i32", "f32"))
+    table = take(graph, 3, ("i8", "i32", "f32"))
     batch, rows, width = table.shape
     data = graph.operand([batch, graph.choose.between(1, 20)], "i32")
     indices = graph.pointwise(
         data, "i32", lambda x: graph.apply("arith.remui", x, graph.scalar(rows, "i32"))
     )
-    return [graph.tosa("gather", [table, indices], [*data.shape, width], table.element)]
+    if graph.choose.chance(0.3):
+        indices = graph.tosa_constant(graph.draw_data(data.shape, "i32") % rows, "i32")
+    shape = [*data.shape, width]
+    return [graph.tosa("gather", [table, indices], shape, table.element, tosa_spec.gather)]
 
 
 def unsigned_image(graph):
@@ -168,4 +231,4 @@ def unsigned_image(graph):
         "input_unsigned = true, output_unsigned = false, scale32 = true, per_channel = false, "
         "rounding_mode = SINGLE_ROUND"
     )
-    return [graph.tosa("rescale", operands, image.shape, "i8", attributes)]
+    return [graph.tosa("rescale", operands, image.shape, "i8", tosa_spec.rescale, attributes)]

@@ -9,14 +9,17 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from audit_trace import Violation, audit
 from pipeline import LAST_PASS, PassError, Pipeline
 
+from .data import to_stored
 from .edits import edit_amount, edit_plan
+from .results import find_mismatch, get_uncertain
 
 TIMEOUT_SECONDS = 120
-# A run with a longer trace takes many seconds to print and parse at each stage.
-MOST_STAGED_TRACE_BYTES = 1_000_000
+# A run with a longer trace takes seconds to audit, and more to print and parse at each stage.
+MOST_QUICK_TRACE_BYTES = 1_000_000
 # The one error that a valid program may get.
 REFUSAL = re.compile(r"error: .*layer '.*' needs \d+ bytes of SRAM, but the target has \d+ free")
 # Those that an edited plan may get. Any other means that a plan was applied, and wrongly.
@@ -24,6 +27,8 @@ BAD_PLAN = re.compile(
     r"error: .*(plan does not apply|do not fit together|bytes of SRAM|is in no group|positive)"
 )
 ANY_ERROR = re.compile("error: ")
+# What `--check` says of a result that is not its reference's.
+MISMATCH = re.compile(r"\d+ of \d+ elements differ")
 
 # The IR after these passes goes through them again, and they may find more to fold.
 ON_TENSORS = ("npu-prepare", "npu-sink-dequantize", "npu-fold-batch-norm", "npu-fuse-elementwise")
@@ -37,8 +42,15 @@ class Failure(Exception):
     program: str | None = None
 
     @property
+    def needs_stages(self):
+        """Whether only the slower checks may find it."""
+        return self.check not in ("run", "values of run", "--check")
+
+    @property
     def kind(self):
         """What stays the same while a case shrinks."""
+        if self.check.startswith("values"):
+            return self.check
         cause = self.message.partition("error: ")[2] or self.message
         return self.check, re.sub(r"layer '.*?'|<.*>|\[.*\]|[-+.e]*\d+", "", cause.split("\n")[0])[
             :50
@@ -53,11 +65,17 @@ def get_flags(case):
     return [f"--{name}={value}" for name, value in case.options.items()]
 
 
+def get_outputs(case):
+    return [Path(f"result{index}.npy") for index in range(len(case.expected))]
+
+
+def get_inputs(case):
+    return [Path(f"input{index}.npy") for index in range(len(case.inputs))]
+
+
 def execute(case, check, model, *flags, refusal=None):
-    """Return the bytes of the results. An error that matches `refusal` raises `Refusal`."""
-    outputs = [Path(f"{index}.npy") for index in range(case.num_results)]
+    """An error that matches `refusal` raises `Refusal`."""
     command = ["npu-run", model, "--target=target.json", *get_flags(case), *flags]
-    command += [f"--output={output}" for output in outputs]
     try:
         process = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
@@ -66,29 +84,51 @@ def execute(case, check, model, *flags, refusal=None):
         raise Refusal
     if process.returncode:
         raise Failure(check, f"exit status {process.returncode}\n{process.stderr}")
-    return [output.read_bytes() for output in outputs]
 
 
 def run(case, check, model, *flags, refusal=None):
-    """Execute and audit `model`. Return its cycles and the bytes of its results."""
+    """Execute `model`, compare its results with the expected ones, and return their bytes."""
     flags += "--trace=trace.json", "--report=report.json"
-    results = execute(case, check, model, *flags, refusal=refusal)
+    flags += tuple(f"--input={path}" for path in get_inputs(case))
+    flags += tuple(f"--output={path}" for path in get_outputs(case))
+    execute(case, check, model, *flags, refusal=refusal)
+    for index, (path, expected) in enumerate(zip(get_outputs(case), case.expected, strict=True)):
+        if mismatch := find_mismatch(np.load(path), expected):
+            raise Failure(f"values of {check}", f"result {index}: {mismatch}")
+    return [path.read_bytes() for path in get_outputs(case)]
+
+
+def audit_run(check):
+    """Audit the latest run, and return its cycles."""
     try:
         totals = audit(*(json.loads(Path(f"{n}.json").read_text()) for n in ("trace", "report")))
     except Violation as violation:
         raise Failure(f"audit of {check}", str(violation)) from None
-    return totals["cycles"], results
+    return totals["cycles"]
+
+
+def run_checked(case, seed):
+    """Run the case with `--check` too. Also return whether that was overruled."""
+    flags = "case.mlir", f"--shuffle={seed}"
+    try:
+        return run(case, "run", *flags, "--check", refusal=REFUSAL), False
+    except Failure as failure:
+        if failure.check != "run" or not MISMATCH.search(failure.message):
+            raise
+        results = run(case, "run", *flags)
+        # `--check` does not know where a sum cancels or overflows, so that right results differ.
+        if any(get_uncertain(data).any() for data in case.expected):
+            return results, True
+        raise Failure("--check", failure.message) from None
 
 
 def run_stage(case, name, path, expected):
-    cycles, results = run(case, name, path)
-    if (cycles, results) == expected:
+    results, cycles = run(case, name, path), audit_run(name)
+    if name in ON_TENSORS:
         return
-    if name in ON_TENSORS and case.has_floats:
-        run(case, name, path, "--check")
-    elif results != expected[1]:
+    if results != expected[1]:
         raise Failure(name, "the IR after this pass gives other results")
-    elif name not in ON_TENSORS:
+    if cycles != expected[0]:
         raise Failure(name, f"the IR after this pass takes {cycles} cycles, not {expected[0]}")
 
 
@@ -105,13 +145,11 @@ def editing(edit, random, path):
         raise Failure(failure.check, failure.message, program) from None
 
 
-def run_edits(case, random, stages, expected):
+def run_edits(case, random, stages):
     if "npu-plan" in stages:
         with editing(edit_plan, random, stages["npu-plan"]) as path:
-            _, results = run(case, "edited plan", path, refusal=BAD_PLAN)
-            # Other tiles may sum floats in another order.
-            if results != expected and not case.has_floats:
-                raise Failure("edited plan", "it gives other results")
+            run(case, "edited plan", path, refusal=BAD_PLAN)
+            audit_run("edited plan")
     if names := [name for name in stages if name != LAST_PASS]:
         with editing(edit_amount, random, stages[random.choice(names)]) as path:
             execute(case, "edited amount", path, refusal=ANY_ERROR)
@@ -130,25 +168,23 @@ def run_stages(case, seed, expected):
     for (name, path), table in zip(stages.items(), tables, strict=True):
         if name == LAST_PASS or table != tables[-1]:
             run_stage(case, name, path, expected)
-    run_edits(case, Random(seed), stages, expected[1])
+    run_edits(case, Random(seed), stages)
 
 
 def try_case(case, seed, stages):
-    """Raise `Failure` or `Refusal` unless all is well. Return true if the stages were checked."""
+    """Raise `Failure` or `Refusal` unless all is well. Return words to count the case under."""
     with TemporaryDirectory() as folder, chdir(folder):
         Path("case.mlir").write_text(case.program)
         Path("target.json").write_text(json.dumps(case.target))
-        expected = run(case, "run", "case.mlir", "--check", f"--shuffle={seed}", refusal=REFUSAL)
-        stages &= Path("trace.json").stat().st_size <= MOST_STAGED_TRACE_BYTES
+        for path, data in zip(get_inputs(case), case.inputs, strict=True):
+            np.save(path, to_stored(data))
+        results, is_overruled = run_checked(case, seed)
+        words = ["passed"] + ["overruled"] * is_overruled
+        if Path("trace.json").stat().st_size > MOST_QUICK_TRACE_BYTES:
+            if stages:
+                audit_run("run")
+            return words
+        cycles = audit_run("run")
         if stages:
-            run_stages(case, seed, expected)
-        return stages
-
-
-def write_test(case, seed, failure, path):
-    """Save a lit test that runs the case, or the edit of it that failed."""
-    flags = " ".join(["--check"] * (not failure.program) + [f"--shuffle={seed}", *get_flags(case)])
-    path.write_text(
-        f"// RUN: echo '{json.dumps(case.target)}' > %t.json\n"
-        f"// RUN: %run_audited %s --targets=%t.json {flags}\n\n{failure.program or case.program}"
-    )
+            run_stages(case, seed, (cycles, results))
+        return words + ["staged"] * stages

@@ -1,10 +1,13 @@
 """Steps for the vector engine: elementwise bodies, reductions and lookups.
 
-Float bodies are continuous and do not amplify errors much, so the tolerance holds for any chain.
+Float bodies are continuous and do not amplify errors much, so their bounds stay tight in any chain.
 """
 
-from .builder import FLOATS, INTEGERS, Unfit, get_bits, loops, typed
+from . import arithmetic, reductions
+from .builder import Unfit
+from .data import FLOATS, INTEGERS, get_bits
 from .graph import ELEMENTS
+from .ir import loops, typed
 
 FLOAT_BINARY = ("addf", "mulf", "maximumf", "minimumf", "subf", "maxnumf")
 FLOAT_UNARY = ("arith.negf", "math.absf", "math.tanh", "math.erf", "math.atan")
@@ -21,9 +24,12 @@ def combine(graph, lhs, rhs):
         return graph.apply(f"arith.{name}", lhs, rhs)
     if kind == "select":
         if lhs.is_float:
-            return graph.select(choose.one_of(["ogt", "ole", "ult"]), lhs, rhs, lhs, rhs)
+            return graph.select(
+                graph.compare(choose.one_of(["ogt", "ole", "ult"]), lhs, rhs), lhs, rhs
+            )
         other = graph.scalar(graph.draw_number(element), element)
-        return graph.select(choose.one_of(["slt", "uge", "eq", "sgt"]), lhs, rhs, other, lhs)
+        holds = graph.compare(choose.one_of(["slt", "uge", "eq", "sgt"]), lhs, rhs)
+        return graph.select(holds, other, lhs)
     if lhs.is_float:
         return graph.apply("arith.addf", graph.apply(choose.one_of(FLOAT_UNARY), lhs), rhs)
     amount = graph.scalar(choose.between(1, 7), element)
@@ -70,7 +76,9 @@ def binary(graph):
     name = graph.choose.one_of(["add", "mul", "max", "min", "arith"])
     if name == "arith":
         return [graph.apply("arith.addf" if lhs.is_float else "arith.addi", lhs, rhs)]
-    return [graph.named(name, [lhs, rhs], graph.empty(lhs.shape, lhs.element))]
+    op = reductions.get_op_name(name, lhs.is_float)
+    init = graph.empty(lhs.shape, lhs.element)
+    return [graph.named(name, [lhs, rhs], init, lambda x, y, _: arithmetic.apply(op, x, y))]
 
 
 def cast(graph):
@@ -94,12 +102,21 @@ def reduction(graph):
             x = graph.apply("arith.mulf" if x.is_float else "arith.muli", x, x)
         return [graph.apply(f"arith.{name}", *choose.permutation([total, x]))]
 
+    def meaning(x, start):
+        nest = reductions.Nest(zip(loops(dims), value.shape, strict=True))
+        x = arithmetic.convert(x, element)
+        if squares and name == "addf":
+            return [nest.sum_products(x, x, start, loops(kept))]
+        if squares:
+            x = arithmetic.apply("mulf" if x.is_float else "muli", x, x)
+        return [nest.reduce(name, x, start, loops(kept))]
+
     shape = [value.shape[dim] for dim in kept]
     if choose.chance(0.2):
         init = graph.operand(shape, element)
     else:
         init = graph.fill(graph.draw_number(element), shape, element)
-    return graph.generic(loops(dims), [(value, loops(dims))], [(init, loops(kept))], body)
+    return graph.generic(loops(dims), [(value, loops(dims))], [(init, loops(kept))], body, meaning)
 
 
 def softmax(graph):
@@ -109,7 +126,7 @@ def softmax(graph):
     value = graph.pointwise(value, "f32", lambda x: graph.apply("math.tanh", x))
     dim, init = graph.choose.between(0, value.rank - 1), graph.empty(value.shape, "f32")
     text = f"linalg.softmax dimension({dim}) ins({typed(value)}) outs({typed(init)}) -> $type"
-    return [graph.op(text, value.shape, "f32")]
+    return [graph.op(text, value.shape, "f32", lambda x: reductions.softmax(x, dim), value)]
 
 
 def lookup(graph):
@@ -143,7 +160,6 @@ def lookup(graph):
             row = graph.apply("arith.maxsi", row, by("muli", row, -1))
             row = graph.apply("arith.minsi", row, by("addi", by("muli", row, -1), 2 * size - 2))
         indices[dim] = row
-        position = ", ".join(map(str, indices))
-        return graph.op(f"tensor.extract {table}[{position}] : {table.type}", None, table.element)
+        return graph.extract(table, indices)
 
     return [graph.map(shape, table.element, inputs, body)]
