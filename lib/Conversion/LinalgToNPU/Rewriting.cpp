@@ -147,8 +147,11 @@ linalg::GenericOp npu::createPart(RewriterBase &rewriter, linalg::GenericOp op,
 }
 
 void npu::eraseDeadOps(Block &block) {
-  block.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (isOpTriviallyDead(op))
-      op->erase();
-  });
+  // Users come before what they use, so one pass erases a whole chain.
+  // `Block::walk` would visit the block's own ops forwards with any iterator.
+  for (Operation &root : llvm::make_early_inc_range(llvm::reverse(block)))
+    root.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+      if (isOpTriviallyDead(op))
+        op->erase();
+    });
 }
