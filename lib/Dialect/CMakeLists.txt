@@ -9,6 +9,7 @@ npu_add_mlir_library(Dialect
   Encoding.cpp
   MemoryMap.cpp
   Ops.cpp
+  Reductions.cpp
   ScalarBody.cpp
   TypeIDCheck.cpp
   Window.cpp

@@ -10,6 +10,7 @@
 #include "Commands.h"
 
 #include "npu/Dialect/Buffers.h"
+#include "npu/Dialect/Reductions.h"
 #include "npu/Dialect/ScalarBody.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -264,8 +265,15 @@ static LogicalResult verifyMatrix(MatrixOpInterface op,
       (op.getMatrixOperation() != NPU_MATRIX_DOT && (*letters)[NPU_LOOP_C]))
     return op->emitOpError() << "does not compute " << dims;
 
+  // Strides can reorder the dimensions of a view. A tile that is loaded from
+  // DRAM lies in the order of its letters.
+  auto getOrder = [&](size_t operand) {
+    MemRefType type = state.windows[operand].getType();
+    return isInSram(type) ? npu::detail::sortByStride(dims[operand], type)
+                          : dims[operand].str();
+  };
   // A dimension of size 1 lies anywhere.
-  std::string input = dims[0].str(), output = dims[numInputs].str();
+  std::string input = getOrder(0), output = getOrder(numInputs);
   for (size_t operand : {0u, numInputs}) {
     for (auto [letter, size] : llvm::zip_equal(
              dims[operand], state.windows[operand].getType().getShape())) {
@@ -278,7 +286,7 @@ static LogicalResult verifyMatrix(MatrixOpInterface op,
   if (!isSameLayout(input, output))
     return op->emitOpError()
            << "needs its input and output in the same layout, but they are '"
-           << dims[0] << "' and '" << dims[numInputs] << "'";
+           << getOrder(0) << "' and '" << getOrder(numInputs) << "'";
   // Groups and depth multipliers give the channels two letters.
   auto isChannel = [&](char letter) {
     return dims[numInputs].contains(letter) &&
@@ -363,6 +371,48 @@ LogicalResult npu::detail::verifyCommand(CommandOpInterface op) {
 // Bodies
 //===----------------------------------------------------------------------===//
 
+/// Returns the letters along which an operand of `op` steps, sorted.
+static std::string getSteppingLetters(VectorOpInterface op,
+                                      const CommandState &state,
+                                      size_t operand) {
+  const Window &window = state.windows[operand];
+  std::string letters;
+  for (auto [letter, dim, stride] : llvm::zip_equal(
+           op.getDims()[operand], window.dims, getStrides(window.getType())))
+    if (!dim.size.is(1) && stride)
+      letters += letter;
+  llvm::sort(letters);
+  return letters;
+}
+
+/// Refuses a reduction that is a convolution or a matrix product: a sum of
+/// products in which one of the factors serves several outputs.
+static LogicalResult verifyNoMatrixWork(VectorOpInterface op, Block &body) {
+  std::optional<std::array<unsigned, 2>> factors =
+      findSummedFactors(body, op.getNumInputs());
+  if (!factors)
+    return success();
+  CommandState state = op.getState();
+  auto [lhs, rhs] = *factors;
+  std::string left = getSteppingLetters(op, state, lhs),
+              right = getSteppingLetters(op, state, rhs),
+              output = getSteppingLetters(op, state, op.getNumInputs());
+  auto isInOneFactor = [&](char letter) {
+    return left.contains(letter) != right.contains(letter);
+  };
+  auto isSummedInBoth = [&](char letter) {
+    return right.contains(letter) && !output.contains(letter);
+  };
+  if (llvm::none_of(left, isSummedInBoth) ||
+      llvm::none_of(output, isInOneFactor))
+    return success();
+  return op->emitOpError()
+         << "is a convolution or a matrix product of operands " << lhs
+         << " and " << rhs
+         << ", which the vector engine does not take; use 'npu.matmul', "
+            "'npu.conv' or 'npu.depthwise'";
+}
+
 static LogicalResult verifyBody(VectorOpInterface op, Block &body) {
   SmallVector<Type> arguments, results;
   for (auto [i, buffer] : llvm::enumerate(op.getBuffers())) {
@@ -387,7 +437,7 @@ static LogicalResult verifyBody(VectorOpInterface op, Block &body) {
   for (Operation &nested : body.without_terminator())
     if (!isScalarOp(&nested))
       return nested.emitOpError("cannot run on the vector engine");
-  return success();
+  return op.accumulates() ? verifyNoMatrixWork(op, body) : success();
 }
 
 static LogicalResult verifyInlineBody(VectorOpInterface op) {

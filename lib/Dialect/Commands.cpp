@@ -85,6 +85,24 @@ CommandOpInterface npu::detail::rebuild(Operation *op, OpBuilder &builder,
   return command;
 }
 
+std::string npu::detail::sortByStride(StringRef letters, MemRefType type) {
+  std::string sorted = letters.str();
+  if (type.getLayout().isIdentity())
+    return sorted;
+  SmallVector<int64_t> strides = getStrides(type);
+  auto places =
+      llvm::filter_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
+        return type.getDimSize(dim) > 1 && strides[dim];
+      });
+  auto dims = places;
+  llvm::stable_sort(dims, [&](int64_t lhs, int64_t rhs) {
+    return strides[lhs] > strides[rhs];
+  });
+  for (auto [place, dim] : llvm::zip_equal(places, dims))
+    sorted[place] = letters[dim];
+  return sorted;
+}
+
 int64_t npu::getLayerIndex(Operation *op) {
   if (auto command = dyn_cast<CommandOpInterface>(op))
     return command.getLayer();

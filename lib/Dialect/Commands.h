@@ -26,6 +26,10 @@ mlir::LogicalResult verifyCommand(CommandOpInterface op);
 mlir::LogicalResult verifyBufferType(mlir::Operation *op,
                                      mlir::MemRefType type);
 
+/// Returns the `letters` of a buffer of `type` in the order in which its
+/// dimensions lie, outermost first. One that does not step keeps its place.
+std::string sortByStride(llvm::StringRef letters, mlir::MemRefType type);
+
 /// Parses an integer, or an index value, which is resolved.
 mlir::ParseResult parseAmount(mlir::OpAsmParser &parser, Amount &amount);
 void printAmount(mlir::OpAsmPrinter &printer, Amount amount);

@@ -6,6 +6,9 @@
 
 #include "npu/Dialect/Encoding.h"
 
+#include "Commands.h"
+
+#include "npu/Dialect/Reductions.h"
 #include "npu/Dialect/ScalarBody.h"
 #include "npu/Machine/Timing.h"
 
@@ -213,6 +216,10 @@ npu_vector_command npu::encode(VectorOpInterface op, const MemoryMap &memory) {
   CommandState state = op.getState();
   DimsAttr dims = op.getDims();
   std::string letters = op.getLoopLetters();
+  // The lanes of a map follow its output as it lies in SRAM.
+  if (unsigned output = dims.getNumInputs(); !op.accumulates())
+    letters =
+        npu::detail::sortByStride(letters, state.windows[output].getType());
   auto findLoop = [&](char letter) {
     return letters.size() - 1 - letters.find(letter);
   };
@@ -271,5 +278,15 @@ int64_t BodyCache::getOps(VectorOpInterface op) {
   auto [entry, isNew] = ops.try_emplace(&body);
   if (isNew)
     entry->second = countOps(body);
+  return entry->second;
+}
+
+bool BodyCache::isSerial(VectorOpInterface op) {
+  if (!op.accumulates())
+    return false;
+  Block &body = getBody(op);
+  auto [entry, isNew] = serial.try_emplace({&body, op.getNumInputs()});
+  if (isNew)
+    entry->second = !mayReorder(body, op.getNumInputs());
   return entry->second;
 }

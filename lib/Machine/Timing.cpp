@@ -138,6 +138,34 @@ static int64_t getInner(const npu_matrix_command &command) {
   return inner;
 }
 
+/// Returns true if each group of a sum of products is one channel, which reads
+/// only its own input. The name of the operation has no say in this.
+static bool isDepthwise(const npu_matrix_command &command) {
+  // A command with one group may be a tile of a larger sum. Its strides still
+  // show the loops of that sum, so the tile keeps the mode.
+  bool isOneGroup = command.extents[NPU_LOOP_G] == 1;
+  auto hasLoop = [&](int loop) {
+    return command.extents[loop] > 1 ||
+           (isOneGroup &&
+            (command.filter.strides[loop] || command.output.strides[loop]));
+  };
+  if (!hasLoop(NPU_LOOP_G))
+    return false;
+  if (!hasLoop(NPU_LOOP_C))
+    return true;
+
+  // If a kernel slides, C counts channels. Otherwise the sum is a batch of
+  // matrix products, and is depthwise if either factor is just a vector for
+  // each group: in x[c, p, k] * w[c, k], k counts the positions of a patch.
+  bool hasRows = hasLoop(NPU_LOOP_N);
+  for (int axis = 0; axis < NPU_NUM_AXES; ++axis) {
+    if (hasLoop(NPU_LOOP_D + axis) && hasLoop(NPU_LOOP_T + axis))
+      return false;
+    hasRows |= hasLoop(NPU_LOOP_D + axis);
+  }
+  return !hasRows || !hasLoop(NPU_LOOP_F);
+}
+
 MatrixWork npu::getWork(const npu_matrix_command &command) {
   int64_t outputs = 1, reduction = 1;
   for (int loop = 0; loop < NPU_NUM_LOOPS; ++loop)
@@ -156,7 +184,7 @@ MatrixWork npu::getWork(const npu_matrix_command &command) {
   return {{outputs / inner, inner},
           reduction,
           elementBytes,
-          command.operation == NPU_MATRIX_DOT};
+          command.filter.type != NPU_TYPE_NONE && !isDepthwise(command)};
 }
 
 static int64_t getDepthBytes(const MatrixWork &work, const npu_target &target) {
@@ -209,16 +237,20 @@ VectorWork npu::getWork(const npu_vector_command &command) {
   VectorWork work{{1, command.extents[0]}, command.ops, false};
   for (uint32_t loop = 1; loop < command.num_loops; ++loop)
     work.shape.outer *= command.extents[loop];
-  bool hasContiguousOperand = false;
+  bool hasContiguousOperand = false, lanesShareAccumulator = false;
   for (uint32_t i = 0; i < command.num_operands; ++i) {
     const npu_vector_operand &operand = command.operands[i];
+    lanesShareAccumulator |=
+        operand.role == NPU_ROLE_ACCUMULATOR && !operand.strides[0];
     if (operand.role == NPU_ROLE_INDEX || !operand.strides[0])
       continue;
     (operand.strides[0] == operand.element_bytes ? hasContiguousOperand
                                                  : work.gathers) = true;
   }
-  // What lies innermost in every operand is then a dimension of extent 1.
-  if (work.gathers && !hasContiguousOperand)
+  // One lane works if each point needs the one before it. So it does if no
+  // operand is contiguous, since a dimension of extent 1 then lies innermost.
+  if ((command.is_serial && lanesShareAccumulator) ||
+      (work.gathers && !hasContiguousOperand))
     return {{work.shape.outer * work.shape.inner, 1}, command.ops, false};
   return work;
 }

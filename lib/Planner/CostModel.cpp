@@ -101,6 +101,7 @@ static int64_t getVectorCycles(const Nest &nest, const StagingCost *stagings,
                                const Target &target) {
   npu_vector_command tile;
   tile.ops = stage.ops;
+  tile.is_serial = stage.isSerial;
   tile.num_loops = stage.loops.size();
   tile.num_operands = 0;
   auto addOperand = [&](npu_vector_role role, int64_t elementBytes,
@@ -110,9 +111,12 @@ static int64_t getVectorCycles(const Nest &nest, const StagingCost *stagings,
     for (size_t i = 0; i < stage.loops.size(); ++i)
       operand.strides[i] = strides[stage.loops[i]];
   };
-  for (int index : stage.operands) {
-    const LayerOperand &operand = nest.layer.operands[index];
-    addOperand(NPU_ROLE_INPUT, operand.elementBytes,
+  for (size_t i = 0; i < stage.operands.size(); ++i) {
+    // Only in a serial reduction does the time depend on an operand's role.
+    int index = stage.operands[i];
+    addOperand(stage.isSerial && i >= stage.numInputs ? NPU_ROLE_ACCUMULATOR
+                                                      : NPU_ROLE_INPUT,
+               nest.layer.operands[index].elementBytes,
                getLoopStrides(nest, stagings, index));
   }
   for (int loop : stage.indexedLoops) {

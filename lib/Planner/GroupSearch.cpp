@@ -31,7 +31,7 @@ static std::vector<int64_t> getSignature(const Layer &layer) {
                              dim.slide.extent, dim.strideBytes});
   }
   for (const Stage &stage : layer.stages) {
-    key.insert(key.end(), {-2, stage.ops, stage.onlyNarrows,
+    key.insert(key.end(), {-2, stage.ops, stage.isSerial, stage.onlyNarrows,
                            stage.canRunInPlace, stage.isConvolution,
                            stage.isMatrix() ? stage.matrix->operation : -1});
     for (const std::vector<int> *list :

@@ -11,6 +11,7 @@
 #include "npu/Planner/LayerSearch.h"
 
 #include "npu/Machine/Arithmetic.h"
+#include "npu/Machine/Timing.h"
 
 #include <algorithm>
 #include <limits>
@@ -323,8 +324,7 @@ static PlannedLayer finish(Stager &stager, const Nest &nest, bool reloads) {
 static PlannedLayer planFixedTile(const Layer &layer, const FixedTile &fixed,
                                   Stager &stager) {
   const std::vector<int> &loops = layer.getMainStage().loops;
-  bool isDepthwise =
-      layer.getMainStage().matrix->operation == NPU_MATRIX_DEPTHWISE;
+  bool isDepthwise = !getWork(*layer.getMainStage().matrix).isDot;
   std::pair<npu_loop, int64_t> sizes[] = {
       {NPU_LOOP_N, 1},
       {NPU_LOOP_D, 1},

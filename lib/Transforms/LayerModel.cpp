@@ -223,6 +223,7 @@ LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
     for (char letter : vector.getIndexed())
       stage.indexedLoops.push_back(layer.findLoop(letter));
     stage.ops = bodies.getOps(vector);
+    stage.isSerial = bodies.isSerial(vector);
     describeTail(vector, stage);
     for (auto [index, loop] : llvm::enumerate(layer.loops))
       if (isa<MapOp>(vector) && loop.extent > 1 &&

@@ -94,6 +94,18 @@ TEST_F(TimingTest, ANarrowDepthwiseLayerIsFasterInNchw) {
             16 + 256 * 2 * 3);
 }
 
+TEST_F(TimingTest, TheOperandsDecideTheMode) {
+  npu_matrix_command depthwise =
+      Convolution{8, 3, 1, 1, /*groups=*/4}.makeCommand(NPU_TYPE_I8, 1);
+  depthwise.operation = NPU_MATRIX_DOT;
+  EXPECT_FALSE(getWork(depthwise).isDot);
+  depthwise.extents[NPU_LOOP_G] = 1;
+  EXPECT_FALSE(getWork(depthwise).isDot) << "a tile of one channel";
+
+  Convolution grouped{8, 3, 2, 1, /*groups=*/4};
+  EXPECT_TRUE(getWork(grouped.makeCommand(NPU_TYPE_I8, 1)).isDot);
+}
+
 TEST_F(TimingTest, RowsJoinTheLanesOnlyWhereEveryOperandIsUniform) {
   auto getInner = [](int32_t kernel, bool channelsLast) {
     Convolution tile{7, kernel, 8, 8, /*groups=*/1, channelsLast};
@@ -117,6 +129,17 @@ TEST_F(TimingTest, AStridedOperandIsGatheredAndABroadcastOneIsNot) {
   command.operands[0].strides[0] = 2;
   EXPECT_EQ(getCycles(command, edge), 16 + 2 * 4);
   command.operands[0].strides[0] = 0;
+  EXPECT_EQ(getCycles(command, edge), 16 + 2);
+}
+
+TEST_F(TimingTest, ASerialReductionHasOneLaneForEachAccumulator) {
+  npu_vector_command command = makeMap(0, 256, 64);
+  command.operands[1].role = NPU_ROLE_ACCUMULATOR;
+  command.is_serial = 1;
+  EXPECT_EQ(getCycles(command, edge), 16 + 2);
+  command.operands[1].strides[0] = 0;
+  EXPECT_EQ(getCycles(command, edge), 16 + 64);
+  command.is_serial = 0;
   EXPECT_EQ(getCycles(command, edge), 16 + 2);
 }
 

@@ -32,22 +32,26 @@ struct RootedTransfer {
 
 npu_descriptor encode(DmaOpInterface op, const MemoryMap &memory);
 npu_matrix_command encode(MatrixOpInterface op, const MemoryMap &memory);
-/// Leaves the kernel and the count of its ops zero too.
+/// Leaves the kernel, and what follows from the body, zero too.
 npu_vector_command encode(VectorOpInterface op, const MemoryMap &memory);
 npu_host_command encode(HostOp op);
 
 /// Returns the command with all of its operands at address 0.
 npu_matrix_command encodeShape(MatrixOpInterface op);
 
-/// Finds the bodies of vector commands, and counts their ops once.
+/// Finds the bodies of vector commands, and analyses each once.
 class BodyCache {
 public:
   mlir::Block &getBody(VectorOpInterface op);
   int64_t getOps(VectorOpInterface op);
+  /// Returns true for a reduction whose body may not be reordered.
+  bool isSerial(VectorOpInterface op);
 
 private:
   mlir::SymbolTableCollection symbols;
   llvm::DenseMap<mlir::Block *, int64_t> ops;
+  /// By the body and the number of its inputs.
+  llvm::DenseMap<std::pair<mlir::Block *, unsigned>, bool> serial;
 };
 
 /// Calls `visit` with the encoding of `op`, whichever kind of command it is.
@@ -61,6 +65,7 @@ void visitEncoded(CommandOpInterface op, const MemoryMap &memory,
   auto vector = llvm::cast<VectorOpInterface>(*op);
   npu_vector_command command = encode(vector, memory);
   command.ops = bodies.getOps(vector);
+  command.is_serial = bodies.isSerial(vector);
   visit(command);
 }
 

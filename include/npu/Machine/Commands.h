@@ -211,6 +211,10 @@ typedef struct npu_vector_command {
   uint32_t ops;    ///< The weighted count of the operations of its body.
   uint32_t num_loops;
   uint32_t num_operands;
+  /// 1 for a reduction whose body may not be reordered: the points of each
+  /// accumulator must then run one after another, in the order of the loops.
+  uint32_t is_serial;
+  uint32_t reserved; ///< Zero.
   int32_t extents[NPU_MAX_VECTOR_LOOPS];
   npu_vector_operand operands[NPU_MAX_VECTOR_OPERANDS];
 } npu_vector_command;

@@ -25,6 +25,7 @@ struct MatrixWork {
   LaneShape shape;
   int64_t reduction;
   int64_t elementBytes;
+  /// False for the engine's other mode, `window`.
   bool isDot;
 
   int64_t getMacs() const { return shape.outer * shape.inner * reduction; }

@@ -97,6 +97,8 @@ struct Stage {
   bool isMatmul = false;
 
   int64_t ops = 0;
+  /// It is a reduction whose body may not be reordered.
+  bool isSerial = false;
   std::vector<int> indexedLoops;
   /// All it does is round or truncate the result of a matrix command.
   bool onlyNarrows = false;

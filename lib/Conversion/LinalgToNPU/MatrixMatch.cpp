@@ -242,22 +242,40 @@ LogicalResult LoopMatcher::findAxes() {
   if (!match.filter.operand)
     return success(!match.axes.empty());
 
-  bool hasGroup = false;
-  SmallVector<unsigned> channels;
+  // A letter for each dimension of the input that has more than one index: `g`
+  // for a group, `s` for one that is only summed, and `.` for any other.
+  std::string roles;
+  SmallVector<unsigned> summed;
   for (auto [dim, index] : llvm::enumerate(match.input.map)) {
     SmallVector<unsigned, 2> loops = index.getLoops();
-    if (loops.size() != 1 || !inFilter(loops.front()))
+    if (llvm::all_of(loops, [&](unsigned loop) { return extents[loop] == 1; }))
       continue;
-    hasGroup |= inOutput(loops.front());
-    if (!inOutput(loops.front()) && extents[loops.front()] > 1)
-      channels.push_back(dim);
+    bool isShared = loops.size() == 1 && inFilter(loops.front());
+    roles += !isShared ? '.' : inOutput(loops.front()) ? 'g' : 's';
+    if (roles.back() == 's')
+      summed.push_back(dim);
   }
-  if (!match.axes.empty() && hasGroup && channels.empty())
+  bool hasGroup = roles.contains('g');
+  bool hasOutputChannels =
+      llvm::any_of(llvm::seq<unsigned>(extents.size()), [&](unsigned loop) {
+        return extents[loop] > 1 && inOutput(loop) && !inInput(loop);
+      });
+
+  // The last sum is over channels, and any other is a kernel that does not
+  // slide. But a group's channels lie just inside it. Where they do not, all
+  // the sums are over a patch, as in x[h, r, w, s, c] * w[r, s, c].
+  bool sumsPatch =
+      roles.ends_with('g') || (hasGroup && !roles.contains("gs") &&
+                               !match.axes.empty() && !hasOutputChannels);
+  bool sumsChannels =
+      !summed.empty() &&
+      (!sumsPatch || match.axes.size() + summed.size() > NPU_NUM_AXES);
+  if (!llvm::all_of(ArrayRef(summed).drop_back(sumsChannels),
+                    [&](unsigned dim) { return addAxis(dim); }))
+    return failure();
+  if (!match.axes.empty() && hasGroup && !sumsChannels)
     match.operation = NPU_MATRIX_DEPTHWISE;
-  // There is one sum over channels. Any other is a kernel that does not slide.
-  return success(channels.empty() ||
-                 llvm::all_of(ArrayRef(channels).drop_back(),
-                              [&](unsigned dim) { return addAxis(dim); }));
+  return success();
 }
 
 void LoopMatcher::absorbPadding() {

@@ -8,6 +8,7 @@
 #include "Movement.h"
 
 #include "npu/Dialect/Buffers.h"
+#include "npu/Dialect/Reductions.h"
 #include "npu/Dialect/ScalarBody.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -85,6 +86,24 @@ static bool isCommutative(linalg::LinalgOp op) {
       });
 }
 
+/// Returns true for a sum of products in which a factor serves several outputs,
+/// as the vector does in the product of a matrix and a vector.
+static bool reusesFactor(const VectorMatch &match,
+                         const llvm::SmallBitVector &reductions) {
+  std::optional<std::array<unsigned, 2>> factors =
+      findSummedFactors(*match.op.getBlock(), match.op.getNumDpsInputs());
+  if (!factors)
+    return false;
+  bool isSummed = false, isReused = false;
+  for (auto [loop, extent] : llvm::enumerate(match.op.getStaticLoopRanges())) {
+    bool inLeft = dependsOn(match.maps[factors->front()], loop),
+         inRight = dependsOn(match.maps[factors->back()], loop);
+    isSummed |= reductions[loop] && inLeft && inRight;
+    isReused |= !reductions[loop] && extent > 1 && inLeft != inRight;
+  }
+  return isSummed && isReused;
+}
+
 static llvm::Error matchReduction(const VectorMatch &match,
                                   const llvm::SmallBitVector &reductions) {
   linalg::LinalgOp op = match.op;
@@ -109,12 +128,14 @@ static llvm::Error matchReduction(const VectorMatch &match,
     if (loops.anyCommon(reductions))
       reduced.push_back(loops);
   }
+  bool isLikeProduct = reusesFactor(match, reductions);
   for (const llvm::SmallBitVector &lhs : reduced)
     for (const llvm::SmallBitVector &rhs : reduced)
-      if (lhs.test(rhs) && rhs.test(lhs))
-        return createStringError(
-            "it indexes like a matrix product, but the matrix engine lacks its "
-            "types, its body or one of its loops");
+      isLikeProduct |= lhs.test(rhs) && rhs.test(lhs);
+  if (isLikeProduct)
+    return createStringError(
+        "it indexes like a matrix product, but the matrix engine lacks its "
+        "types, its body or one of its loops");
   if (reductions.test(covered))
     return createStringError(
         "it reduces along a loop that none of its inputs has");
