@@ -8,6 +8,8 @@
 
 #include "npu/Dialect/Encoding.h"
 #include "npu/Program/TableBuilder.h"
+#include "npu/Runtime/Runtime.h"
+#include "npu/Simulator/Simulator.h"
 
 using namespace mlir;
 using namespace npu;
@@ -155,6 +157,15 @@ FailureOr<CommandTable> CommandTable::build(func::FuncOp function,
       writer.builder.finish(getTarget(function), table.memory.bufferBytes,
                             function.getNumArguments());
   return table;
+}
+
+LogicalResult CommandTable::dryRun(func::FuncOp function) const {
+  Simulator simulator(getTarget(function));
+  const auto *header = reinterpret_cast<const npu_table *>(words.data());
+  if (npu_run(simulator.getDriver(), header, nullptr, nullptr, nullptr) !=
+      NPU_OK)
+    return emitFault(simulator.getFault(), sources, function.getLoc());
+  return success();
 }
 
 LogicalResult npu::emitFault(const Fault &fault, ArrayRef<Location> sources,

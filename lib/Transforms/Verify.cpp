@@ -5,8 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "npu/Dialect/Encoding.h"
-#include "npu/Runtime/Runtime.h"
-#include "npu/Simulator/Simulator.h"
 #include "npu/Transforms/CommandTable.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
@@ -25,14 +23,7 @@ static LogicalResult verifyAllocated(func::FuncOp function) {
   FailureOr<CommandTable> table = CommandTable::build(
       function,
       [](VectorOpInterface, const npu_vector_command &) { return 0; });
-  if (failed(table))
-    return failure();
-  Simulator simulator(getTarget(function));
-  const auto *header = reinterpret_cast<const npu_table *>(table->words.data());
-  if (npu_run(simulator.getDriver(), header, nullptr, nullptr, nullptr) !=
-      NPU_OK)
-    return emitFault(simulator.getFault(), table->sources, function.getLoc());
-  return success();
+  return failed(table) ? failure() : table->dryRun(function);
 }
 
 LogicalResult npu::verifyProgram(func::FuncOp function) {

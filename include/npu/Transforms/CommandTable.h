@@ -23,6 +23,10 @@ struct CommandTable {
   static mlir::FailureOr<CommandTable> build(mlir::func::FuncOp function,
                                              KernelFinder findKernel);
 
+  /// Runs the table of `function` on the simulator, without values. Fails with
+  /// the error that a real run would stop at.
+  mlir::LogicalResult dryRun(mlir::func::FuncOp function) const;
+
   /// Starts with an `npu_table`.
   std::vector<uint64_t> words;
   /// Indexed by the `source` of a header.
