@@ -37,8 +37,8 @@ void npu::buildPreparation(OpPassManager &passes,
       {options.target, options.entry, llvm::to_vector(options.inputShapes)}));
 }
 
-void npu::buildScheduling(OpPassManager &passes,
-                          const PipelineOptions &options) {
+void npu::buildScheduling(OpPassManager &passes, const PipelineOptions &options,
+                          bool dryRun) {
   passes.addPass(createCheckConvertedPass(options));
   OpPassManager &structured = passes.nest<func::FuncOp>();
   structured.addPass(createSinkDequantizePass());
@@ -63,7 +63,7 @@ void npu::buildScheduling(OpPassManager &passes,
   flat.addPass(createSchedulePass());
   flat.addPass(createOverlapPass({/*serial=*/options.buffers == 1}));
   flat.addPass(createChainDmaPass({options.maxChain}));
-  passes.addPass(createConvertNPUToRuntimePass());
+  passes.addPass(createConvertNPUToRuntimePass({dryRun}));
 }
 
 void npu::buildOffloadPipeline(OpPassManager &passes,

@@ -70,7 +70,7 @@ FailureOr<ScheduledProgram>
 ScheduledProgram::schedule(OwningOpRef<ModuleOp> prepared,
                            const PipelineOptions &options) {
   if (failed(runPasses(*prepared, [&](OpPassManager &passes) {
-        buildScheduling(passes, options);
+        buildScheduling(passes, options, /*dryRun=*/false);
       })))
     return failure();
   FailureOr<LLVM::LLVMFuncOp> entry = selectEntry(*prepared, options.entry);

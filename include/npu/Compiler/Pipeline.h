@@ -71,11 +71,12 @@ void buildOffloadPipeline(mlir::OpPassManager &passes,
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
 
 /// Its two parts for one function. The first leaves the reference for results,
-/// and the second the command table.
+/// and the second the command table. A caller that will itself run the table on
+/// the simulator can spare it the `dryRun`, which makes the same checks.
 void buildPreparation(mlir::OpPassManager &passes,
                       const PipelineOptions &options);
 void buildScheduling(mlir::OpPassManager &passes,
-                     const PipelineOptions &options);
+                     const PipelineOptions &options, bool dryRun = true);
 
 } // namespace npu
 

@@ -22,7 +22,8 @@ void sinkDequantizations(mlir::func::FuncOp function);
 void foldBatchNorms(mlir::func::FuncOp function);
 mlir::LogicalResult convertLinalgToNPU(mlir::func::FuncOp function,
                                        bool allowHost = true);
-mlir::LogicalResult convertNPUToRuntime(mlir::func::FuncOp function);
+mlir::LogicalResult convertNPUToRuntime(mlir::func::FuncOp function,
+                                        bool dryRun = true);
 
 mlir::LogicalResult emitWrappers(mlir::ModuleOp module);
 

@@ -63,7 +63,14 @@ def ConvertNPUToRuntimePass : Pass<"convert-npu-to-runtime", "::mlir::ModuleOp">
     upstream ops. The program `@main` becomes an LLVM function `@main.run` that
     takes a driver, the scratch area, the arguments and the results, and returns
     an `npu_status`.
+
+    The table first has a dry run on the simulator, so a race, a chain that is too
+    long or any other break of the machine's rules is an error here.
   }];
+  let options = [
+    Option<"dryRun", "dry-run", "bool", "true",
+           "Check the table; turn this off only if the simulator is sure to run it next">
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::bufferization::BufferizationDialect",
                            "::mlir::LLVM::LLVMDialect", "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];

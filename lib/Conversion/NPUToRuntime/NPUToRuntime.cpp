@@ -93,7 +93,7 @@ static Value createArray(ImplicitLocOpBuilder &b,
   return createArray(b, ValueRange(pointers));
 }
 
-LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
+LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
   auto module = function->getParentOfType<ModuleOp>();
   std::string name = function.getName().str();
   ImplicitLocOpBuilder b(function.getLoc(), function);
@@ -108,7 +108,7 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
           scalarKernels.insert(body.getParentOp());
         return kernelSet.add(op.getLoc(), body, command);
       });
-  if (failed(table))
+  if (failed(table) || (dryRun && failed(table->dryRun(function))))
     return failure();
   FailureOr<AsmResourceBlob> constants = ::packConstants(table->memory);
   if (failed(constants))
@@ -187,10 +187,12 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function) {
 namespace {
 struct ConvertNPUToRuntime
     : npu::impl::ConvertNPUToRuntimePassBase<ConvertNPUToRuntime> {
+  using ConvertNPUToRuntimePassBase::ConvertNPUToRuntimePassBase;
+
   void runOnOperation() override {
     for (func::FuncOp function : llvm::filter_to_vector(
              getOperation().getOps<func::FuncOp>(), isProgram))
-      if (failed(convertNPUToRuntime(function)))
+      if (failed(convertNPUToRuntime(function, dryRun)))
         return signalPassFailure();
   }
 };
