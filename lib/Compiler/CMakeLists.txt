@@ -4,6 +4,7 @@ npu_add_mlir_library(CompilerCore
   Deployment.cpp
   Dialects.cpp
   ElidedWeights.cpp
+  FloatRoutines.cpp
   Header.cpp
   Inspector.cpp
   Jit.cpp
@@ -13,6 +14,7 @@ npu_add_mlir_library(CompilerCore
   OptionText.cpp
   Page.cpp
   Pipeline.cpp
+  Processor.cpp
   Reference.cpp
   Report.cpp
   ScheduledProgram.cpp

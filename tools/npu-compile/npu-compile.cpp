@@ -37,7 +37,7 @@ struct Flags : CompileFlags {
       "triple", cl::desc("The control processor; by default, this host"),
       cl::value_desc("aarch64-linux-gnu"), cl::cat(own)};
   cl::opt<std::string> cpu{
-      "cpu", cl::desc("Its model; by default, the oldest of the triple"),
+      "cpu", cl::desc("Its model; by default, Clang's for the triple"),
       cl::value_desc("name|native"), cl::cat(own)};
   cl::opt<std::string> features{"features", cl::desc("Its optional features"),
                                 cl::value_desc("+avx2,+fma"), cl::cat(own)};

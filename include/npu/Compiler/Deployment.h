@@ -17,8 +17,8 @@ struct DeploymentOptions {
   std::string name = "model";
   /// By default, the host's.
   std::string triple;
-  /// By default, one that every processor of the triple can stand in for. The
-  /// host's is `native`. The results have the same bits with any.
+  /// By default, the one that Clang takes for the triple. The host's is
+  /// `native`. The results have the same bits with any.
   std::string cpu;
   /// As in `+avx2,+fma`.
   std::string features;
