@@ -46,6 +46,10 @@ aarch64 = lit_config.params.get("aarch64", "")
 if aarch64:
     config.available_features.add("aarch64")
 
+# QEMU, Clang and the C libraries for 32-bit Arm and for RISC-V.
+if lit_config.params.get("emulators"):
+    config.available_features.add("emulators")
+
 python = f'"{config.python}"'
 config.substitutions += [
     # lit's own paths are not quoted, and the tree may be in a folder with spaces.
