@@ -6,6 +6,7 @@ set_target_properties(npu-capi-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE
 target_link_libraries(npu-capi-test PRIVATE Npu::CAPI)
 
 add_subdirectory(Fuzzers)
+add_subdirectory(Reference)
 
 add_dependencies(npu-test-depends npu-capi-test npu-compile npu-lsp-server npu-opt npu-run
                  NpuConformance NpuPlugin NpuRuntimeShared)

@@ -48,3 +48,8 @@ endif()
 npu_add_unittest(Compiler
   Compiler/ThreadsTest.cpp
 )
+npu_add_unittest(Reference
+  Reference/NumbersTest.cpp
+)
+target_link_libraries(NpuReferenceTests PRIVATE Npu::MlirLibraries)
+target_include_directories(NpuReferenceTests PRIVATE "${PROJECT_SOURCE_DIR}/lib")
