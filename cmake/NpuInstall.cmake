@@ -14,8 +14,8 @@ npu_export(Runtime NpuMachine NpuRuntime NpuProgram NpuConformance NpuSimulator 
 install(FILES lib/Runtime/Runtime.c DESTINATION "${CMAKE_INSTALL_DATADIR}/npu")
 
 if(NPU_BUILD_COMPILER)
-  npu_export(Compiler NpuPlanner NpuTypeNames NpuDialect NpuTransforms NpuConversion
-             NpuCompilerCore NpuCompiler NpuCAPI)
+  npu_export(Compiler NpuPlanner NpuTypeNames NpuReference NpuDialect NpuTransforms
+             NpuConversion NpuCompilerCore NpuCompiler NpuCAPI)
   npu_export(Tool npu-compile npu-lsp-server npu-opt npu-run NpuPlugin)
   install(DIRECTORY include/ "${PROJECT_BINARY_DIR}/include/"
           DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}"

@@ -34,7 +34,7 @@ else()
 endif()
 # GNU ld needs the archives to come after all that use them.
 target_link_libraries(npu-python PRIVATE NpuRunMain NpuToolSupport NpuCompilerCore NpuConversion
-  NpuTransforms NpuDialect NpuTypeNames ${archives} ${CMAKE_DL_LIBS})
+  NpuTransforms NpuDialect NpuReference NpuTypeNames ${archives} ${CMAKE_DL_LIBS})
 if(LLVM_ENABLE_ZLIB)
   find_package(ZLIB REQUIRED)
   target_link_libraries(npu-python PRIVATE ZLIB::ZLIB)

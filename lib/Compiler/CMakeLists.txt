@@ -25,7 +25,7 @@ npu_add_mlir_library(CompilerCore
   Trace.cpp
 
   HEADERS npu/Compiler
-  LINK NpuConversion
+  LINK NpuConversion NpuReference
 )
 
 add_subdirectory(Page)

@@ -9,6 +9,7 @@
 #include "Reference.h"
 #include "Taps.h"
 
+#include "npu/Compiler/Session.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -16,172 +17,211 @@
 using namespace mlir;
 using namespace npu;
 
-namespace {
-/// A copy of the source, to be changed and used up.
-struct Variant {
-  explicit Variant(ModuleOp source) : module(source.clone()) {
-    for (func::FuncOp candidate : module->getOps<func::FuncOp>())
-      if (isProgram(candidate))
-        function = candidate;
+StringRef npu::describe(Agreement agreement) {
+  switch (agreement) {
+  case Agreement::Direct:
+    return "the results match the reference";
+  case Agreement::AfterRounding:
+    return "the results match the reference, but for floats at the boundary of "
+           "two integers";
+  case Agreement::NothingFinite:
+    return "nothing finite to compare: no result has a finite element, here or "
+           "in the reference";
   }
+  llvm_unreachable("unknown agreement");
+}
 
-  LogicalResult checkIsOnTensors() const;
-
-  OwningOpRef<ModuleOp> module;
-  func::FuncOp function;
-};
-
-struct Difference {
-  size_t index;
-  std::string description;
-};
-
-} // namespace
-
-LogicalResult Variant::checkIsOnTensors() const {
-  if (function && llvm::none_of(func::FuncOp(function).getResultTypes(),
-                                llvm::IsaPred<MemRefType>))
-    return success();
-  return emitError(module.get().getLoc(),
+/// Returns the function of `module` that was compiled, if it is on tensors.
+static FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
+  for (func::FuncOp function : getCandidates(module))
+    if ((name.empty() || function.getName() == name) &&
+        llvm::none_of(llvm::concat<const Type>(function.getArgumentTypes(),
+                                               function.getResultTypes()),
+                      llvm::IsaPred<BaseMemRefType>))
+      return function;
+  return emitError(module.getLoc(),
                    "only a function on tensors has layers to dump, and a "
                    "reference to check against");
 }
 
-static std::optional<Difference> findDifference(ArrayRef<Tensor> actual,
-                                                ArrayRef<Tensor> expected,
-                                                ArrayRef<double> tolerances) {
-  for (auto [index, lhs, rhs, tolerance] :
-       llvm::enumerate(actual, expected, tolerances))
-    if (llvm::Error error = compare(lhs, rhs, tolerance))
-      return Difference{index, llvm::toString(std::move(error))};
-  return std::nullopt;
-}
+namespace {
+/// A copy of a module whose entry function returns some of its tensors too.
+struct Tapped {
+  /// `function` is in a module, which is copied.
+  Tapped(func::FuncOp function, ArrayRef<LayerInfoAttr> layers, bool atNames,
+         bool keepsRounded = true);
 
-/// Runs the reference of `variant`, and compares `actual` with its results.
-static FailureOr<std::optional<Difference>>
-compareWithReference(Variant variant, ArrayRef<Tensor> arguments,
-                     ArrayRef<Tensor> actual) {
-  SmallVector<double> tolerances = getTolerances(
-      variant.function, variant.function.front().back().getOperands());
-  std::vector<Tensor> expected;
-  for (const Tensor &tensor : actual)
-    expected.emplace_back(tensor.getType());
-  if (failed(runReference(variant.function, arguments, expected)))
-    return failure();
-  return findDifference(actual, expected, tolerances);
-}
+  OwningOpRef<ModuleOp> module;
+  func::FuncOp function;
+  std::vector<Tap> taps;
+  /// The places of the taps, which outlast the compilation of the module.
+  SmallVector<Location> locations;
+};
+} // namespace
 
-/// Compiles and runs the source with its layers as results.
-static FailureOr<std::vector<LayerValue>>
-runTapped(ModuleOp source, const PipelineOptions &options, const Model &model,
-          ArrayRef<Tensor> arguments, bool atNames, bool keepsRounded = true) {
-  Variant variant(source);
-  if (failed(variant.checkIsOnTensors()))
-    return failure();
-  std::vector<Tap> taps =
-      findTaps(variant.function, model.getLayers(), atNames);
+Tapped::Tapped(func::FuncOp original, ArrayRef<LayerInfoAttr> layers,
+               bool atNames, bool keepsRounded)
+    : module(original->getParentOfType<ModuleOp>().clone()),
+      function(module->lookupSymbol<func::FuncOp>(original.getName())) {
+  inlineCalls(function);
+  taps = findTaps(function, layers, atNames);
   llvm::erase_if(
       taps, [&](const Tap &tap) { return !tap.endsLayer && !keepsRounded; });
-  auto locations = llvm::map_to_vector(
-      taps, [](const Tap &tap) { return tap.value.getLoc(); });
-  returnTaps(variant.function, taps);
+  for (const Tap &tap : taps)
+    locations.push_back(tap.value.getLoc());
+  returnTaps(function, taps);
+}
 
-  ScopedDiagnosticHandler dropRepeats(
-      source.getContext(), [](Diagnostic &note) {
-        return success(note.getSeverity() == DiagnosticSeverity::Remark);
-      });
-  std::unique_ptr<Model> tapped =
-      Model::compile(std::move(variant.module), options);
-  if (!tapped)
+/// Compiles a module that is prepared, and returns the values of its taps.
+static FailureOr<std::vector<LayerValue>>
+runTapped(Tapped tapped, const PipelineOptions &options,
+          ArrayRef<Tensor> arguments) {
+  std::unique_ptr<Model> model =
+      Model::compile(std::move(tapped.module), options);
+  if (!model)
     return failure();
-  FailureOr<std::vector<Tensor>> tensors = tapped->run(arguments);
+  FailureOr<std::vector<Tensor>> tensors = model->run(arguments);
   if (failed(tensors))
     return failure();
   std::vector<LayerValue> layers;
-  for (auto [tap, loc, tensor] : llvm::zip(taps, locations, *tensors))
+  for (auto [tap, loc, tensor] :
+       llvm::zip(tapped.taps, tapped.locations, *tensors))
     layers.push_back({tap.name, loc, std::move(tensor)});
   return layers;
 }
 
-/// Compares `layers`, and then `results`, with a reference that
-/// rounds their floats to integers rather than its own.
+/// Prepares `module` as `prepared` was. The target is copied from there, since
+/// its file may be a pipe that cannot be read again.
+static LogicalResult prepareLike(ModuleOp module, ModuleOp prepared,
+                                 const PipelineOptions &options) {
+  NPUDialect::TargetAttrHelper target(module.getContext());
+  if (TargetAttr chosen = target.getAttr(prepared))
+    target.setAttr(module, chosen);
+  PipelineOptions again;
+  again.copyOptionValuesFrom(options);
+  again.target = "";
+  return prepare(module, again);
+}
+
+/// Compares `layers`, and then `results`, with a reference that rounds their
+/// floats to integers rather than its own.
 static FailureOr<std::optional<Difference>>
-compareLayers(ModuleOp source, ArrayRef<LayerValue> layers,
-              ArrayRef<Tensor> arguments, ArrayRef<Tensor> results,
-              bool atNames) {
-  Variant variant(source);
-  std::vector<Tap> taps = findTaps(variant.function, /*layers=*/{}, atNames);
-  returnTaps(variant.function, taps);
+compareLayers(Tapped tapped, ArrayRef<LayerValue> layers,
+              ArrayRef<Tensor> arguments, ArrayRef<Tensor> results) {
   std::vector<Tensor> given = arguments, actual;
-  for (auto [tap, layer] : llvm::zip_equal(taps, layers)) {
+  for (auto [tap, layer] : llvm::zip_equal(tapped.taps, layers)) {
     actual.push_back(layer.tensor);
     if (!isRounded(tap.value))
       continue;
     given.push_back(layer.tensor);
     tap.value.replaceUsesWithIf(
-        variant.function.front().addArgument(tap.value.getType(), layer.loc),
+        tapped.function.front().addArgument(tap.value.getType(), layer.loc),
         [](OpOperand &use) { return roundsToIntegers(use.getOwner()); });
   }
   llvm::append_range(actual, results);
-  return compareWithReference(std::move(variant), given, actual);
+  return compareWithReference(tapped.function, given, actual);
+}
+
+/// The first compilation has made its remarks already.
+static LogicalResult dropRemark(Diagnostic &diagnostic) {
+  return success(diagnostic.getSeverity() == DiagnosticSeverity::Remark);
+}
+
+/// Returns the place where `function` returns.
+static Location getEnd(func::FuncOp function) {
+  return function.back().back().getLoc();
 }
 
 FailureOr<std::vector<LayerValue>>
 Inspector::getLayerValues(const Model &model,
                           ArrayRef<Tensor> arguments) const {
-  return runTapped(source.get(), options, model, arguments, /*atNames=*/true,
-                   /*keepsRounded=*/false);
+  FailureOr<func::FuncOp> function = findEntry(prepared.get(), options.entry);
+  if (failed(function))
+    return failure();
+  ScopedDiagnosticHandler quiet(function->getContext(), dropRemark);
+  return runTapped(Tapped(*function, model.getLayers(), /*atNames=*/true,
+                          /*keepsRounded=*/false),
+                   options, arguments);
 }
 
-FailureOr<Agreement> Inspector::check(const Model &model,
-                                      ArrayRef<Tensor> arguments,
-                                      ArrayRef<Tensor> results) const {
-  Variant plain(source.get());
-  if (failed(plain.checkIsOnTensors()))
-    return failure();
-  Location end = plain.function.front().back().getLoc();
-  bool rounds = llvm::any_of(llvm::make_pointer_range(plain.function.front()),
-                             roundsToIntegers);
-  FailureOr<std::optional<Difference>> direct =
-      compareWithReference(std::move(plain), arguments, results);
-  if (failed(direct))
-    return failure();
-  if (!direct->has_value())
-    return Agreement::Direct;
-
-  // Few taps leave the sums as they were, and many tell the layers apart.
+FailureOr<Agreement> Inspector::compareInLayers(func::FuncOp function,
+                                                const Model &model,
+                                                ArrayRef<Tensor> arguments,
+                                                ArrayRef<Tensor> results,
+                                                StringRef mismatch) const {
+  ScopedDiagnosticHandler quiet(function.getContext(), dropRemark);
   std::optional<std::pair<LayerValue, std::string>> culprit;
+  bool hasComparedLayers = false;
+  // Few taps leave the sums as they were, and many tell the layers apart.
   for (bool atNames : {false, true}) {
+    Tapped tapped(function, model.getLayers(), atNames);
+    bool rounds = llvm::any_of(
+        tapped.taps, [](const Tap &tap) { return isRounded(tap.value); });
     if (!atNames && !rounds)
       continue;
+    if (failed(prepareLike(*tapped.module, prepared.get(), options)))
+      break;
     FailureOr<std::vector<LayerValue>> layers =
-        runTapped(source.get(), options, model, arguments, atNames);
+        runTapped(std::move(tapped), options, arguments);
     if (failed(layers))
       break;
-    FailureOr<std::optional<Difference>> first =
-        compareLayers(source.get(), *layers, arguments, results, atNames);
+    FailureOr<std::optional<Difference>> first = compareLayers(
+        Tapped(function, /*layers=*/{}, atNames), *layers, arguments, results);
     if (failed(first))
       break;
     const std::optional<Difference> &difference = *first;
-    if (!difference)
+    if (!difference && rounds)
       return Agreement::AfterRounding;
-    if (difference->index < layers->size())
+    hasComparedLayers = true;
+    if (difference && difference->index < layers->size())
       culprit = {std::move((*layers)[difference->index]),
                  difference->description};
   }
 
-  const auto &[index, description] = **direct;
-  std::string mismatch = llvm::formatv(
-      "result {0} does not match the reference: {1}", index, description);
   if (!culprit)
-    return emitError(end, mismatch)
-           << "; each layer does when its result is stored, so the difference "
-              "comes from fusing or folding them";
+    return emitError(getEnd(function), mismatch)
+           << (hasComparedLayers
+                   ? "; each layer does when its result is stored, so the "
+                     "difference comes from fusing or folding them"
+                   : "");
   InFlightDiagnostic error = emitError(culprit->first.loc)
                              << "layer '" << culprit->first.name
                              << "' is the first that does not match the "
                                 "reference: "
                              << culprit->second;
-  error.attachNote(end) << mismatch;
+  error.attachNote(getEnd(function)) << mismatch;
   return error;
+}
+
+FailureOr<Agreement> Inspector::check(const Model &model,
+                                      ArrayRef<Tensor> arguments,
+                                      ArrayRef<Tensor> results) const {
+  FailureOr<func::FuncOp> function = findEntry(parsed.get(), options.entry);
+  if (failed(function))
+    return failure();
+  FailureOr<std::optional<Difference>> direct =
+      compareWithReference(*function, arguments, results);
+  if (failed(direct))
+    return failure();
+  FailureOr<Agreement> agreement = Agreement::Direct;
+  if (const std::optional<Difference> &difference = *direct)
+    agreement = compareInLayers(
+        *function, model, arguments, results,
+        llvm::formatv("result {0} does not match the reference: {1}",
+                      difference->index, difference->description)
+            .str());
+  if (failed(agreement))
+    return failure();
+
+  bool hasCompared = false;
+  for (auto [index, result] : llvm::enumerate(results)) {
+    if (result.hasFiniteElement())
+      hasCompared = true;
+    else if (!result.getBytes().empty())
+      emitWarning(getEnd(*function))
+          << "every element of result " << index
+          << " is NaN or infinite, as in the reference, so --check has nothing "
+             "finite to compare in it; give other arguments with --input";
+  }
+  return hasCompared ? *agreement : Agreement::NothingFinite;
 }

@@ -1,4 +1,4 @@
-//===- Reference.h - Results by upstream's plain lowering -----------------===//
+//===- Reference.h - Compares tensors with the reference ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -13,16 +13,18 @@
 
 namespace npu {
 
-/// Runs `function`, as `npu-prepare` leaves it, as plain loops, and writes its
-/// `results`. Its module is used up.
-mlir::LogicalResult runReference(mlir::func::FuncOp function,
-                                 llvm::ArrayRef<Tensor> arguments,
-                                 llvm::MutableArrayRef<Tensor> results);
+/// Which result is the first to differ from the reference, and how.
+struct Difference {
+  size_t index;
+  std::string description;
+};
 
-/// Returns the relative error that docs/numerics.md allows each of `values`,
-/// which are in the body of `function`.
-llvm::SmallVector<double> getTolerances(mlir::func::FuncOp function,
-                                        mlir::ValueRange values);
+/// Interprets `function`, and compares `results` with what it returns, within
+/// the tolerances of docs/numerics.md. Fails if it cannot be interpreted.
+mlir::FailureOr<std::optional<Difference>>
+compareWithReference(mlir::func::FuncOp function,
+                     llvm::ArrayRef<Tensor> arguments,
+                     llvm::ArrayRef<Tensor> results);
 
 } // namespace npu
 

@@ -20,16 +20,20 @@ struct Tap {
   bool endsLayer;
 };
 
-/// Returns true if `op` makes integers of floats, as a quantisation or an
-/// argmax does.
+/// Returns true if `op` makes a tensor of whole numbers of floats, as a
+/// quantisation, an argmax or a floor does.
 bool roundsToIntegers(mlir::Operation *op);
 /// Returns true if `tensor` has floats, and such an op takes it.
 bool isRounded(mlir::Value tensor);
 
-/// Returns the tensors of a prepared `function` that end a run of ops that
-/// would be fused, and the floats that are rounded to integers. `atNames` ends
-/// the runs wherever the source's names change instead. A tap takes its name
-/// from the source, or else from one of `layers`.
+/// Copies the bodies of the functions that `function` calls into it, so that
+/// their tensors can be tapped. None of them may be recursive.
+void inlineCalls(mlir::func::FuncOp function);
+
+/// Returns the tensors of `function`, as parsed or as prepared, that end a run
+/// of ops that would be fused, and the floats that are rounded to integers.
+/// `atNames` ends the runs wherever the source's names change instead. A tap
+/// takes its name from the source, or else from one of `layers`.
 std::vector<Tap> findTaps(mlir::func::FuncOp function,
                           llvm::ArrayRef<LayerInfoAttr> layers, bool atNames);
 

@@ -56,6 +56,13 @@ double Tensor::getReal(int64_t index) const {
              : APFloat(real.getFloatSemantics(), bits).convertToDouble();
 }
 
+bool Tensor::hasFiniteElement() const {
+  return llvm::any_of(llvm::seq(type.getNumElements()), [&](int64_t index) {
+    return !isa<FloatType>(type.getElementType()) ||
+           std::isfinite(getReal(index));
+  });
+}
+
 Tensor Tensor::getRandom(Type type, uint64_t seed) {
   Tensor tensor(type);
   Type element = tensor.type.getElementType();

@@ -30,6 +30,8 @@ public:
   int64_t getInteger(int64_t index) const;
   double getReal(int64_t index) const;
   void setBits(int64_t index, uint64_t bits);
+  /// Returns false if there are no elements, or only NaN and infinities.
+  bool hasFiniteElement() const;
 
 private:
   mlir::RankedTensorType type;
