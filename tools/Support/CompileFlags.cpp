@@ -67,7 +67,8 @@ OwningOpRef<ModuleOp> CompileFlags::load(Session &session, Progress &progress,
                                          Converter convert,
                                          std::vector<std::string> defaultShapes,
                                          bool computesValues,
-                                         PipelineOptions &options) const {
+                                         PipelineOptions &options,
+                                         OwningOpRef<ModuleOp> *parsed) const {
   if (!shapes.empty())
     defaultShapes.assign(shapes.begin(), shapes.end());
   llvm::Expected<Buffer> contents = readModel(model, defaultShapes, convert);
@@ -88,6 +89,8 @@ OwningOpRef<ModuleOp> CompileFlags::load(Session &session, Progress &progress,
   options.fuse = fuse.getValue();
   options.hostFallback = hostFallback.getValue();
   OwningOpRef<ModuleOp> module = session.parse(std::move(*contents));
+  if (module && parsed)
+    *parsed = module->clone();
   return module && succeeded(prepare(*module, options, computesValues))
              ? std::move(module)
              : nullptr;

@@ -39,12 +39,12 @@ public:
 
   /// Reads and prepares the model, and sets `options` to compile it with.
   /// `defaultShapes` serve unless the flags have some. Returns null after an
-  /// error.
-  mlir::OwningOpRef<mlir::ModuleOp> load(Session &session, Progress &progress,
-                                         Converter convert,
-                                         std::vector<std::string> defaultShapes,
-                                         bool computesValues,
-                                         PipelineOptions &options) const;
+  /// error. If `parsed` is given, it gets a copy of the model as it was read.
+  mlir::OwningOpRef<mlir::ModuleOp>
+  load(Session &session, Progress &progress, Converter convert,
+       std::vector<std::string> defaultShapes, bool computesValues,
+       PipelineOptions &options,
+       mlir::OwningOpRef<mlir::ModuleOp> *parsed = nullptr) const;
 
   llvm::StringRef getModelPath() const { return model; }
   /// Returns the files that these flags, and the command line itself, are read

@@ -32,8 +32,7 @@ struct Flags : CompileFlags {
                                 cl::value_desc("file.npy"), cl::cat(run)};
   cl::opt<bool> check{
       "check",
-      cl::desc(
-          "Compare the results with those of upstream MLIR's plain lowering"),
+      cl::desc("Compare the results with those of a plain interpreter"),
       cl::cat(run)};
   cl::opt<std::string> dumpLayers{
       "dump-layers", cl::desc("Where to save the result of every layer"),
@@ -157,13 +156,15 @@ static LogicalResult run(const Flags &flags, Converter convert) {
   for (const Tensor &input : *inputs)
     shapes.push_back(formatShape(input.getType().getShape()));
   PipelineOptions options;
-  OwningOpRef<ModuleOp> module = flags.load(session, *progress, convert, shapes,
-                                            !flags.timingOnly, options);
+  OwningOpRef<ModuleOp> parsed;
+  OwningOpRef<ModuleOp> module =
+      flags.load(session, *progress, convert, shapes, !flags.timingOnly,
+                 options, flags.check ? &parsed : nullptr);
   if (!module)
     return failure();
   std::optional<Inspector> inspector;
   if (flags.check || !flags.dumpLayers.empty())
-    inspector.emplace(*module, options);
+    inspector.emplace(std::move(parsed), *module, options);
   std::unique_ptr<Model> model =
       Model::compile(std::move(module), options, !flags.timingOnly);
   if (!model)
@@ -222,10 +223,7 @@ static LogicalResult run(const Flags &flags, Converter convert) {
     return agreement;
   report.writeTable(llvm::outs());
   if (flags.check)
-    llvm::outs() << "check        the results match the reference"
-                 << (*agreement == Agreement::AfterRounding
-                         ? ", but for floats at the boundary of two integers\n"
-                         : "\n");
+    llvm::outs() << "check        " << describe(*agreement) << "\n";
   return success();
 }
 
