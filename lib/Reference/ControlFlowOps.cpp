@@ -7,6 +7,7 @@
 // The interpreter itself follows the branches between the blocks of a region.
 
 #include "AffineMaps.h"
+#include "Constants.h"
 #include "TensorOps.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -116,28 +117,33 @@ static FailureOr<Arrays> runFor(scf::ForOp op, Operands &in) {
                     in.take(op.getInitArgs()));
 }
 
+/// Returns the greatest result of a map of lower bounds.
+static Cell getStart(AffineMap map, ArrayRef<Array> operands) {
+  return std::ranges::max(evaluate(map, operands), {}, &Array::front).front();
+}
+
+/// Returns the least result of a map of upper bounds.
+static Cell getEnd(AffineMap map, ArrayRef<Array> operands) {
+  return std::ranges::min(evaluate(map, operands), {}, &Array::front).front();
+}
+
 static FailureOr<Arrays> runAffineFor(affine::AffineForOp op, Operands &in) {
-  Cell start = INT64_MIN, end = INT64_MAX;
-  for (const Array &bound :
-       evaluate(op.getLowerBoundMap(), in[op.getLowerBoundOperands()]))
-    start = std::max(start, bound.front());
-  for (const Array &bound :
-       evaluate(op.getUpperBoundMap(), in[op.getUpperBoundOperands()]))
-    end = std::min(end, bound.front());
+  Cell start = getStart(op.getLowerBoundMap(), in[op.getLowerBoundOperands()]),
+       end = getEnd(op.getUpperBoundMap(), in[op.getUpperBoundOperands()]);
   return runCounted(in.interpreter, op.getRegion(),
                     getRange(op.getLoc(), start, end, op.getStepAsInt()),
                     in.take(op.getInits()));
 }
 
 /// Calls `visit` with the indices of each point of a parallel loop, in order.
-static LogicalResult forEachPoint(LoopLikeOpInterface op, Operands &in,
+static LogicalResult forEachPoint(Operation *op, ArrayRef<int64_t> starts,
+                                  ArrayRef<int64_t> ends,
+                                  ArrayRef<int64_t> steps,
                                   function_ref<LogicalResult(Arrays)> visit) {
-  Shape starts = in.getIntegers(*op.getLoopLowerBounds()),
-        ends = in.getIntegers(*op.getLoopUpperBounds()),
-        steps = in.getIntegers(*op.getLoopSteps()), counts;
+  Shape counts;
   SmallVector<LoopRange> ranges;
   for (auto [start, end, step] : llvm::zip_equal(starts, ends, steps)) {
-    FailureOr<LoopRange> range = getRange(op.getLoc(), start, end, step);
+    FailureOr<LoopRange> range = getRange(op->getLoc(), start, end, step);
     if (failed(range))
       return failure();
     ranges.push_back(*range);
@@ -147,11 +153,18 @@ static LogicalResult forEachPoint(LoopLikeOpInterface op, Operands &in,
     Arrays indices;
     for (auto [loop, range] : llvm::enumerate(ranges))
       indices.push_back(
-          range.getIndex(IndexType::get(op.getContext()), point[loop]));
+          range.getIndex(IndexType::get(op->getContext()), point[loop]));
     if (failed(visit(std::move(indices))))
       return failure();
   }
   return success();
+}
+
+static LogicalResult forEachPoint(LoopLikeOpInterface op, Operands &in,
+                                  function_ref<LogicalResult(Arrays)> visit) {
+  return forEachPoint(op, in.getIntegers(*op.getLoopLowerBounds()),
+                      in.getIntegers(*op.getLoopUpperBounds()),
+                      in.getIntegers(*op.getLoopSteps()), visit);
 }
 
 static FailureOr<Arrays> runForall(scf::ForallOp op, Operands &in) {
@@ -198,6 +211,89 @@ static FailureOr<Arrays> runParallel(scf::ParallelOp op, Operands &in) {
     return success();
   };
   if (failed(forEachPoint(op, in, runPoint)))
+    return failure();
+  return results;
+}
+
+/// Returns what the reduction `kind` of an `affine.parallel` makes of two
+/// values.
+static FailureOr<Array> reduce(Location loc, arith::AtomicRMWKind kind,
+                               const Array &a, const Array &b) {
+  auto apply = [&](auto fn) {
+    return compute(loc, a.getElementType(), {a, b}, fn);
+  };
+  using enum arith::AtomicRMWKind;
+  switch (kind) {
+  case addf:
+    return apply([](double x, double y) { return x + y; });
+  case mulf:
+    return apply([](double x, double y) { return x * y; });
+  case maximumf:
+    return apply(maximum);
+  case minimumf:
+    return apply(minimum);
+  case maxnumf:
+    return apply(maximumNumber);
+  case minnumf:
+    return apply(minimumNumber);
+  case addi:
+    return apply([](uint64_t x, uint64_t y) { return x + y; });
+  case muli:
+    return apply([](uint64_t x, uint64_t y) { return x * y; });
+  case maxs:
+    return apply([](int64_t x, int64_t y) { return std::max(x, y); });
+  case mins:
+    return apply([](int64_t x, int64_t y) { return std::min(x, y); });
+  case maxu:
+    return apply([](uint64_t x, uint64_t y) { return std::max(x, y); });
+  case minu:
+    return apply([](uint64_t x, uint64_t y) { return std::min(x, y); });
+  case andi:
+    return apply([](int64_t x, int64_t y) { return x & y; });
+  case ori:
+    return apply([](int64_t x, int64_t y) { return x | y; });
+  case xori:
+    return apply([](int64_t x, int64_t y) { return x ^ y; });
+  case assign:
+    return b;
+  }
+  llvm_unreachable("unknown reduction");
+}
+
+static FailureOr<Arrays> runAffineParallel(affine::AffineParallelOp op,
+                                           Operands &in) {
+  Shape starts, ends;
+  for (unsigned loop : llvm::seq(op.getNumDims())) {
+    starts.push_back(
+        getStart(op.getLowerBoundMap(loop), in[op.getLowerBoundsOperands()]));
+    ends.push_back(
+        getEnd(op.getUpperBoundMap(loop), in[op.getUpperBoundsOperands()]));
+  }
+  auto kinds = llvm::to_vector(
+      op.getReductions().getAsValueRange<arith::AtomicRMWKindAttr>());
+  Arrays results;
+  OpBuilder builder(op.getContext());
+  for (auto [kind, type] : llvm::zip_equal(kinds, op.getResultTypes())) {
+    TypedAttr identity =
+        isSupported(type)
+            ? arith::getIdentityValueAttr(kind, type, builder, op.getLoc())
+            : nullptr;
+    if (!identity)
+      return emitError(op.getLoc())
+             << "--check cannot check the reduction '" << stringifyEnum(kind)
+             << "' of " << type << "; use 'scf.parallel'";
+    results.push_back(Array(type, {}, decodeElement(identity)));
+  }
+  auto runPoint = [&](Arrays indices) -> LogicalResult {
+    FailureOr<Arrays> terms =
+        in.interpreter.run(op.getRegion(), std::move(indices));
+    if (failed(terms))
+      return failure();
+    for (auto [kind, result, term] : llvm::zip_equal(kinds, results, *terms))
+      result = *reduce(op.getLoc(), kind, result, term);
+    return success();
+  };
+  if (failed(forEachPoint(op, starts, ends, op.getSteps(), runPoint)))
     return failure();
   return results;
 }
@@ -252,6 +348,7 @@ void reference::addControlFlowOps(OpTable &ops) {
   ops.add(runAffineFor);
   ops.add(runForall);
   ops.add(runParallel);
+  ops.add(runAffineParallel);
   ops.add(runWhile);
   ops.add(runTosaWhile);
 }

@@ -30,8 +30,7 @@ FailureOr<Array> reference::detail::broadcast(Location loc, Type type,
 
   Array result(type, shape);
   for (Array &operand : operands) {
-    if (!isReal(type))
-      narrow(operand);
+
     result.isWide |= operand.isWide && isHalf(type);
     if (operand.size() == 1 || operand.size() == result.size())
       continue;

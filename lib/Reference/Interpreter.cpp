@@ -8,7 +8,6 @@
 
 #include "Constants.h"
 #include "View.h"
-#include "WideSums.h"
 
 #include "npu/Reference/Reference.h"
 
@@ -147,7 +146,7 @@ ArrayRef<Interpreter::Step> Interpreter::getSteps(Block &block) {
     if (isConstant(&op) || isa<linalg::IndexOp>(op))
       continue;
     Step step{&op, hasKnownTypes(&op) ? ops.lookup(&op) : nullptr,
-              takesWideOperands(&op), computesTerms(&op)};
+              getWideRule(&op)};
     for (Region &region : op.getRegions())
       region.walk([&](Operation *nested) {
         llvm::copy_if(nested->getOperands(),
@@ -170,14 +169,28 @@ FailureOr<Arrays> Interpreter::fetchOperands(const Step &step) {
     return failure();
   for (Value value : step.lastOperands)
     values.erase(value);
-  for (Array &operand : *operands) {
+  for (const Array &operand : *operands)
     hasMetHalf |= operand.isAfterHalf;
-    if (step.computesTerms)
-      operand.isWide = isHalf(operand.getElementType());
-    else if (!step.takesWideOperands)
-      narrow(operand);
-  }
   return operands;
+}
+
+/// The count that a mean divides by may be too large for a 16-bit float, as its
+/// sum is. So where an op computes in f32, it takes such a scalar unrounded.
+void Interpreter::widenCounts(Operation *op, MutableArrayRef<Array> operands) {
+  for (auto [value, array] : llvm::zip_equal(op->getOperands(), operands)) {
+    Operation *conversion = value.getDefiningOp();
+    if (!array.isWide || !isHalf(value.getType()) ||
+        !isa_and_nonnull<arith::SIToFPOp, arith::UIToFPOp>(conversion))
+      continue;
+    Array count = *get(conversion->getOperand(0));
+    Type type = Float32Type::get(op->getContext());
+    FailureOr<Array> wide = isa<arith::SIToFPOp>(conversion)
+                                ? compute(op->getLoc(), type, count,
+                                          [](int64_t a) { return float(a); })
+                                : compute(op->getLoc(), type, count,
+                                          [](uint64_t a) { return float(a); });
+    llvm::copy(wide->getCells(), array.edit().begin());
+  }
 }
 
 static LogicalResult checkShape(Value value, const Array &array) {
@@ -209,6 +222,8 @@ LogicalResult Interpreter::execute(const Step &step) {
   FailureOr<Arrays> operands = fetchOperands(step);
   if (failed(operands))
     return failure();
+  int64_t maxWideSize = applyWideRule(step.wideRule, op, *operands);
+  widenCounts(op, *operands);
   Operands in(*this, op, std::move(*operands));
   FailureOr<Arrays> results = (*step.handler)(op, in);
   if (failed(results))
@@ -219,6 +234,8 @@ LogicalResult Interpreter::execute(const Step &step) {
   for (auto [value, array] : llvm::zip_equal(op->getResults(), *results)) {
     if (failed(checkShape(value, array)))
       return failure();
+    if (array.size() > maxWideSize)
+      narrow(array);
     hasMetHalf |= isHalf(array.getElementType());
     // The ops of a callee have told its results apart.
     if (!isa<func::CallOp>(op))
@@ -257,8 +274,12 @@ FailureOr<Arrays> Interpreter::run(Region &region, Arrays arguments) {
     Operation *terminator = &block->back();
     if (failed(runUpTo(terminator, std::move(arguments))))
       return failure();
-    FailureOr<Arrays> operands = fetchOperands(getSteps(*block).back());
-    if (failed(operands) || !terminator->getNumSuccessors())
+    const Step &last = getSteps(*block).back();
+    FailureOr<Arrays> operands = fetchOperands(last);
+    if (failed(operands))
+      return failure();
+    applyWideRule(last.wideRule, terminator, *operands);
+    if (!terminator->getNumSuccessors())
       return operands;
     if (!isa<cf::BranchOp, cf::CondBranchOp, cf::SwitchOp>(terminator))
       return emitUnknown(terminator);

@@ -8,6 +8,7 @@
 #define NPU_LIB_REFERENCE_INTERPRETER_H
 
 #include "Elementwise.h"
+#include "WideSums.h"
 
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/SymbolTable.h"
@@ -141,7 +142,7 @@ private:
   struct Step {
     mlir::Operation *op;
     const OpTable::Handler *handler;
-    bool takesWideOperands, computesTerms;
+    WideRule wideRule;
     /// The tensors that nothing needs once the op has its operands.
     llvm::SmallVector<mlir::Value, 2> lastOperands;
     /// Those that its regions are the last to need.
@@ -150,6 +151,7 @@ private:
 
   llvm::ArrayRef<Step> getSteps(mlir::Block &block);
   mlir::FailureOr<Arrays> fetchOperands(const Step &step);
+  void widenCounts(mlir::Operation *op, llvm::MutableArrayRef<Array> operands);
   mlir::LogicalResult execute(const Step &step);
 
   OpTable ops;

@@ -11,6 +11,8 @@
 #include "Products.h"
 #include "WideSums.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
 using namespace mlir;
 using namespace npu;
 using namespace npu::reference;
@@ -95,12 +97,8 @@ static std::optional<Contraction> matchContraction(linalg::LinalgOp op,
 static FailureOr<Arrays> contract(Interpreter &interpreter, LoopNest &nest,
                                   Operation *product, ArrayRef<View> views) {
   Arrays arguments;
-  for (Access &input : nest.inputs) {
-    // Only a sum of squares takes wide factors.
-    if (nest.inputs.size() > 1)
-      narrow(input.array);
+  for (const Access &input : nest.inputs)
     arguments.push_back(input.array);
-  }
   arguments.emplace_back();
   if (failed(interpreter.runUpTo(product, std::move(arguments))))
     return failure();
@@ -122,13 +120,13 @@ static FailureOr<Arrays> runStructured(Operation *operation, Operands &in) {
     (op.isDpsInit(&operand) ? nest.outputs : nest.inputs)
         .push_back({in.take(operand), map});
 
-  bool hasHalfSum = false;
   for (auto [index, output] : llvm::enumerate(nest.outputs)) {
-    if (isHalfSum(op, index))
-      hasHalfSum = output.array.isWide = true;
-    else if (op.getNumReductionLoops() ||
-             !op.payloadUsesValueFromOperand(op.getDpsInitOperand(index)))
-      narrow(output.array);
+    narrow(output.array);
+    if (!isHalfSum(op, index))
+      continue;
+    widen(output.array);
+    for (Access &input : nest.inputs)
+      widen(input.array);
   }
 
   if (std::optional<Contraction> match = matchContraction(op, nest)) {
@@ -141,9 +139,6 @@ static FailureOr<Arrays> runStructured(Operation *operation, Operands &in) {
     if (views.size() == 3)
       return contract(in.interpreter, nest, match->product, views);
   }
-  if (hasHalfSum)
-    for (Access &input : nest.inputs)
-      input.array.isWide = isHalf(input.array.getElementType());
   return runLoops(in.interpreter, std::move(nest));
 }
 

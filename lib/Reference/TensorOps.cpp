@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
 using namespace npu;
@@ -152,6 +153,16 @@ static void addShapeOps(OpTable &ops) {
   ops.add([](tensor::CastOp op, Operands &in) { return in[op.getSource()]; });
   ops.add([](tensor::BitcastOp op, Operands &in) {
     return castBits(in[op.getSource()], getResultType(op));
+  });
+  ops.add([](UnrealizedConversionCastOp op, Operands &in) -> FailureOr<Array> {
+    if (op->getNumOperands() != 1 || op->getNumResults() != 1 ||
+        !getResultType(op).isInteger() ||
+        !in.getAll().front().getElementType().isInteger(
+            getWidth(getResultType(op))))
+      return emitError(op.getLoc(),
+                       "--check cannot check a cast that changes more than the "
+                       "sign of an integer type; use an op of 'arith'");
+    return castBits(in.getAll().front(), getResultType(op));
   });
   ops.add([](tensor::ReshapeOp op, Operands &in) {
     return reshape(op.getLoc(), in[op.getSource()],

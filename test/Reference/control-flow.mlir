@@ -56,6 +56,27 @@ func.func @parallel() -> (tensor<5xindex>, index) {
   return %y, %sum : tensor<5xindex>, index
 }
 
+// CHECK-LABEL: @affine_loops
+// CHECK-NEXT: tensor<index> [24]
+// CHECK-NEXT: tensor<index> [2]
+// CHECK-NEXT: tensor<index> [4]
+// CHECK-NEXT: tensor<index> [42]
+func.func @affine_loops() -> (index, index, index, index) {
+  %count = affine.parallel (%i) = (1) to (min(9, 5)) reduce ("muli") -> i32 {
+    %factor = arith.index_cast %i : index to i32
+    affine.yield %factor : i32
+  }
+  %product = arith.index_cast %count : i32 to index
+  %tens, %ones = affine.delinearize_index %product into (10) : index, index
+  %swapped = affine.if affine_set<(i) : (i - 24 == 0)>(%product) -> index {
+    %linear = affine.linearize_index [%ones, %tens] by (10) : index
+    affine.yield %linear : index
+  } else {
+    affine.yield %product : index
+  }
+  return %product, %tens, %ones, %swapped : index, index, index, index
+}
+
 ml_program.global private @weights(dense_resource<weights> : tensor<2xi16>) : tensor<2xi16>
 
 func.func private @double(%x: tensor<2xi16>, %times: i32) -> tensor<2xi16> {
