@@ -70,7 +70,8 @@ static bool isElementwise(Operation *op) {
     return !linalgOp.getNumReductionLoops() && !onlyMoves(op);
   return op->hasTrait<OpTrait::Elementwise>() ||
          op->hasTrait<OpTrait::tosa::TosaElementwiseOperator>() ||
-         isa<tosa::CastOp, tosa::RescaleOp, tosa::TableOp>(op);
+         isa<tosa::CastOp, tosa::MulOp, tosa::NegateOp, tosa::RescaleOp,
+             tosa::TableOp>(op);
 }
 
 /// Returns true if `value` may be within the chain of casts with which TFLite

@@ -94,7 +94,7 @@ WideRule reference::getWideRule(Operation *op) {
     return WideRule::Pass;
   if (!structured && !op->hasTrait<OpTrait::Elementwise>() &&
       !op->hasTrait<OpTrait::tosa::TosaElementwiseOperator>() &&
-      !isa<tosa::CastOp>(op))
+      !isa<tosa::CastOp, tosa::MulOp, tosa::NegateOp>(op))
     return WideRule::Round;
   return !op->use_empty() && llvm::all_equal(op->getUsers()) &&
                  isSumOfStatistic(*op->user_begin()) && isPower(op)

@@ -25,6 +25,17 @@ func.func @norm() -> tensor<1xf16> {
   return %norm : tensor<1xf16>
 }
 
+// CHECK-LABEL: @tosa_mean
+// CHECK-NEXT: tensor<1xf16> [60000]
+func.func @tosa_mean() -> tensor<1xf16> {
+  %x = arith.constant dense<60000.0> : tensor<2xf16>
+  %half = arith.constant dense<0.5> : tensor<1xf16>
+  %shift = arith.constant dense<0> : tensor<1xi8>
+  %sum = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<2xf16>) -> tensor<1xf16>
+  %mean = tosa.mul %sum, %half, %shift : (tensor<1xf16>, tensor<1xf16>, tensor<1xi8>) -> tensor<1xf16>
+  return %mean : tensor<1xf16>
+}
+
 // CHECK-LABEL: @pool
 // CHECK-NEXT: tensor<1x1x1x1xf16> [60000]
 func.func @pool() -> tensor<1x1x1x1xf16> {
