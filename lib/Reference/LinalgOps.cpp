@@ -188,9 +188,11 @@ static FailureOr<Tiling> getTiling(Op op, ArrayRef<int64_t> packedShape,
   Shape steps(rank, 1), padded(rank);
   for (auto [dim, size] : llvm::zip_equal(tiledDims, tileSizes))
     steps[dim] = size;
-  for (auto [dim, count] : llvm::zip(order, packedShape))
-    if ((padded[dim] = count * steps[dim]) < unpackedShape[dim])
+  for (auto [dim, count] : llvm::zip(order, packedShape)) {
+    padded[dim] = count * steps[dim];
+    if (padded[dim] < unpackedShape[dim])
       return emitMisfit(op.getLoc(), packedShape, unpackedShape);
+  }
 
   View whole = View::of(padded), view;
   for (auto [dim, count] : llvm::zip(order, packedShape))

@@ -23,12 +23,14 @@ static FailureOr<Array> makeResult(Operation *op, ArrayRef<Array> dynamicSizes,
                                    Cell fill = 0) {
   auto type = cast<RankedTensorType>(op->getResult(0).getType());
   Shape shape(type.getShape());
-  for (int64_t &size : shape)
-    if (ShapedType::isDynamic(size) &&
-        (size = dynamicSizes.consume_front().front()) < 0)
+  for (int64_t &size : shape) {
+    if (ShapedType::isDynamic(size))
+      size = dynamicSizes.consume_front().front();
+    if (size < 0)
       return emitError(op->getLoc())
              << "in the reference, this tensor has the size " << size
              << "; make it 0 or more";
+  }
   return Array(type.getElementType(), shape, fill);
 }
 
