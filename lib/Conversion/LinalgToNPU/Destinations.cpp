@@ -67,15 +67,6 @@ void DestinationFinder::placePieces(Value whole, ArrayRef<Piece> pieces) {
     claim(piece.value, slice(place, piece.box));
 }
 
-static bool areDisjoint(ArrayRef<Piece> pieces) {
-  constexpr size_t kMaxCompared = 1024;
-  for (auto [index, piece] : llvm::enumerate(pieces))
-    for (const Piece &earlier : pieces.take_front(index))
-      if (index > kMaxCompared || piece.box.intersects(earlier.box))
-        return false;
-  return true;
-}
-
 /// Returns true if each user of `pad` is a command that pads for itself.
 static bool isAbsorbed(tensor::PadOp pad) {
   return llvm::all_of(pad->getUsers(), [&](Operation *user) {
@@ -92,9 +83,7 @@ void DestinationFinder::visit(Operation *op) {
   Value result = op->getResult(0);
   if (std::optional<Assembly> assembly = matchAssembly(op)) {
     auto pad = dyn_cast<tensor::PadOp>(op);
-    if (pad ? !isAbsorbed(pad)
-            : isa<tensor::ConcatOp>(op) ||
-                  (!assembly->background && areDisjoint(assembly->pieces)))
+    if (pad ? !isAbsorbed(pad) : !assembly->background)
       placePieces(result, assembly->pieces);
   } else if (isReshape(op)) {
     // Whatever its shape, a buffer is laid out by its own dimensions. Those of

@@ -193,6 +193,15 @@ bool npu::isOverwritten(Operation *op) {
          next->getBlock() == op->getBlock();
 }
 
+static bool areDisjoint(ArrayRef<Piece> pieces) {
+  constexpr size_t kMaxCompared = 1024;
+  for (auto [index, piece] : llvm::enumerate(pieces))
+    for (const Piece &earlier : pieces.take_front(index))
+      if (index > kMaxCompared || piece.box.intersects(earlier.box))
+        return false;
+  return true;
+}
+
 std::optional<Assembly> npu::matchAssembly(Operation *op) {
   if (auto pad = dyn_cast<tensor::PadOp>(op); pad && isUniformPadding(pad))
     return getAssembly(pad);
@@ -218,7 +227,9 @@ std::optional<Assembly> npu::matchAssembly(Operation *op) {
     assembly.background = insert.getDest();
     insert = assembly.background.getDefiningOp<tensor::InsertSliceOp>();
   } while (isOverwritten(insert));
-  if (numUnwritten <= 0 && assembly.background.getDefiningOp<tensor::EmptyOp>())
+  if (numUnwritten == 0 &&
+      assembly.background.getDefiningOp<tensor::EmptyOp>() &&
+      areDisjoint(assembly.pieces))
     assembly.background = nullptr;
   std::reverse(assembly.pieces.begin(), assembly.pieces.end());
   return assembly;
