@@ -46,6 +46,7 @@ if(NPU_MLIR_IS_FROM_CLANG)
   set_target_properties(NpuTypeNamesTests PROPERTIES CXX_VISIBILITY_PRESET hidden)
 endif()
 npu_add_unittest(Compiler
+  Compiler/HostLoopsTest.cpp
   Compiler/ThreadsTest.cpp
 )
 npu_add_unittest(Reference

@@ -56,6 +56,11 @@ static npu_status enterHost(void *context, const npu_host_command *command) {
   return getNext(context)->enter_host(getNext(context)->context, command);
 }
 
+static npu_status leaveHost(void *context, const npu_host_state *state) {
+  const npu_driver *next = getNext(context);
+  return next->leave_host ? next->leave_host(next->context, state) : NPU_OK;
+}
+
 static npu_status end(void *context) {
   Recorder *self = context;
   npu_status status = self->next->end(self->next->context);
@@ -70,5 +75,7 @@ npu_driver getRecordingDriver(Recorder *recorder) {
                       .launch_vector = launchVector,
                       .wait = waitFor,
                       .enter_host = enterHost,
-                      .end = end};
+                      .end = end,
+                      .leave_host = leaveHost,
+                      .stop = recorder->next->stop};
 }

@@ -48,7 +48,8 @@ LogicalResult Model::load() {
   return success();
 }
 
-FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
+FailureOr<double> Model::runOnDevice(const std::stop_token &stop,
+                                     function_ref<npu_status(Device &)> start) {
   std::unique_lock lock(mutex);
   if (idleDevices.empty())
     idleDevices.push_back(std::make_unique<Device>(target));
@@ -57,6 +58,7 @@ FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
   device->simulator.setShuffleSeed(shuffleSeed);
   lock.unlock();
 
+  device->simulator.setStopToken(stop);
   Stopwatch running;
   npu_status status = start(*device);
   double seconds = running.getSeconds();
@@ -65,8 +67,8 @@ FailureOr<double> Model::runOnDevice(function_ref<npu_status(Device &)> start) {
   Simulator &simulator = idleDevices.emplace_back(std::move(device))->simulator;
   if (failed(program.check(status, simulator)))
     return failure();
-  if (!timeline)
-    timeline = &simulator.getTimeline();
+  if (!timeline || timeline->dependsOnData)
+    timeline = simulator.shareTimeline();
   return seconds;
 }
 
@@ -82,27 +84,33 @@ LogicalResult Model::countRun(FailureOr<double> seconds) {
   return seconds;
 }
 
-Report Model::getReport(double compileSeconds) const {
-  Report report(getTimeline(), getLayers(), getLoc());
-  report.compileSeconds = compileSeconds;
+bool Model::dependsOnData() const {
   std::lock_guard lock(mutex);
+  return timeline->dependsOnData;
+}
+
+Report Model::getReport(double compileSeconds) const {
+  std::lock_guard lock(mutex);
+  Report report(*timeline, getLayers(), getLoc());
+  report.timeline = timeline;
+  report.compileSeconds = compileSeconds;
   report.runSeconds = runSeconds;
   return report;
 }
 
-FailureOr<double> Model::timeCommands() {
-  return runOnDevice([&](Device &device) {
+FailureOr<double> Model::timeCommands(const std::stop_token &stop) {
+  return runOnDevice(stop, [&](Device &device) {
     return npu_run(device.simulator.getDriver(), program.table, nullptr,
                    nullptr, nullptr);
   });
 }
 
-LogicalResult Model::runDry() { return countRun(timeCommands()); }
+LogicalResult Model::runDry() { return countRun(timeCommands({})); }
 
-LogicalResult Model::ensureTimed() {
-  if (timeline)
+LogicalResult Model::ensureTimed(std::stop_token stop) {
+  if (std::lock_guard lock(mutex); timeline)
     return success();
-  FailureOr<double> seconds = timeCommands();
+  FailureOr<double> seconds = timeCommands(stop);
   runSeconds = seconds.value_or(0);
   return seconds;
 }
@@ -131,7 +139,7 @@ findOutOfRange(Type type, const void *data) {
 }
 
 LogicalResult Model::run(ArrayRef<const void *> arguments,
-                         ArrayRef<void *> results) {
+                         ArrayRef<void *> results, std::stop_token stop) {
   FunctionType signature = getSignature();
   if (!entry)
     return emitError(getLoc(), "the model was compiled for timing only");
@@ -153,7 +161,7 @@ LogicalResult Model::run(ArrayRef<const void *> arguments,
              << getElementTypeOrSelf(type);
     }
   }
-  return countRun(runOnDevice([&](Device &device) {
+  return countRun(runOnDevice(stop, [&](Device &device) {
     device.scratch.resize(
         npu_get_buffer_bytes(program.table, NPU_BUFFER_SCRATCH));
     SmallVector<const void *> values = {device.simulator.getDriver(),

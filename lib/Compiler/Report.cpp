@@ -85,7 +85,8 @@ static void shareCycles(MutableArrayRef<LayerReport> group, int64_t now,
 Report::Report(const Timeline &timeline, ArrayRef<LayerInfoAttr> infos,
                Location loc)
     : target(timeline.target), layers(countLayers(timeline, infos, loc)),
-      sramPeakBytes(timeline.sramPeakBytes) {
+      sramPeakBytes(timeline.sramPeakBytes),
+      isLowerBound(timeline.isLowerBound) {
   std::vector<uint32_t> groupIndices;
   for (auto [index, layer] : llvm::enumerate(layers)) {
     if (!index || layer.info.getGroup() != layers[index - 1].info.getGroup())
@@ -112,15 +113,6 @@ Report::Report(const Timeline &timeline, ArrayRef<LayerInfoAttr> infos,
       group += layer;
     total += group;
   }
-}
-
-std::string npu::formatLocation(Location loc) {
-  auto file = loc->findInstanceOf<FileLineColLoc>();
-  return file && file.getLine()
-             ? formatv("{0}:{1}:{2}", file.getFilename().getValue(),
-                       file.getLine(), file.getColumn())
-                   .str()
-             : "";
 }
 
 template <typename EnumT, size_t Size>
@@ -192,6 +184,7 @@ void Report::writeJson(raw_ostream &os) const {
   llvm::json::OStream json(os, /*IndentSize=*/2);
   json.object([&] {
     writeFigures(json, total);
+    json.attribute("cycles_are_lower_bound", isLowerBound);
     json.attribute("predicted_cycles", predictedCycles);
     json.attribute("sram_peak_bytes", sramPeakBytes);
     json.attribute("compile_seconds", compileSeconds);
@@ -282,6 +275,9 @@ void Report::writeTable(raw_ostream &os) const {
             "cycles       {0:N} ({1:F3} ms at {2} MHz; {3:N} on the host)\n",
             total.cycles, total.cycles / (1e3 * target.clock_mhz),
             target.clock_mhz, counters.hostCycles)
+     << (isLowerBound ? "             a lower bound: only a run on data counts "
+                        "the trips of some host loops\n"
+                      : "")
      << formatv("MACs         {0:N} ({1:P1} utilisation)\n", counters.macs,
                 total.getUtilization())
      << formatv("DRAM bytes   {0:N} ({1:N} read, {2:N} written)\n",

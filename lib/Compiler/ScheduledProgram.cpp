@@ -96,7 +96,7 @@ LogicalResult ScheduledProgram::lowerToLLVM() {
 
 LogicalResult ScheduledProgram::check(npu_status status,
                                       const Simulator &simulator) const {
-  if (status == NPU_ERROR_FAULT)
+  if (status == NPU_ERROR_FAULT || status == NPU_ERROR_ASSERTION)
     return emitFault(simulator.getFault(), sources, loc);
   return status == NPU_OK ? success()
                           : emitError(loc, npu_status_message(status));

@@ -31,6 +31,7 @@ static constexpr uint32_t kArgument = Trial::kArgument,
 static Trial makeRoundTrip(const npu_target &target, unsigned seed = 0) {
   constexpr int64_t kPart = 333;
   Trial trial(target, 3 * kPart + 5, seed);
+  trial.fillResult();
   trial.copy(kLoad, kArgument, 1, 7, 2 * kPart);
   trial.copy(kStore, NPU_BUFFER_SCRATCH, 3, 7 + kPart, kPart);
   trial.copy(kLoad, NPU_BUFFER_CONSTANTS, 2, 7 + kPart, kPart);
@@ -55,6 +56,7 @@ static Problem testLevels(const npu_driver &driver, const Target &target,
   if (pitch << (numLevels - 1) > target.getUsableSramBytes())
     return std::nullopt;
   Trial trial(target, 128 * pitch);
+  trial.fillResult();
   auto describe = [&](npu_queue queue, uint32_t buffer, int64_t spacing) {
     npu_descriptor descriptor = trial.describe(queue, buffer, pitch, 0, 2);
     descriptor.element_bytes = elementBytes;
@@ -151,8 +153,8 @@ static Problem testFloats(const npu_driver &driver, const npu_target &target) {
 }
 
 /// accumulator += table[input] + index, on bytes.
-static void accumulate(const npu_kernel_operand *operands, int64_t rows,
-                       int64_t lanes) {
+static const npu_assertion *accumulate(const npu_kernel_operand *operands,
+                                       int64_t rows, int64_t lanes) {
   for (int64_t point = 0; point < rows * lanes; ++point) {
     auto getAddress = [&](int index) {
       return operands[index].address +
@@ -165,6 +167,7 @@ static void accumulate(const npu_kernel_operand *operands, int64_t rows,
     };
     *locate(3) += locate(1)[*locate(0)] + getAddress(2);
   }
+  return nullptr;
 }
 
 /// More commands than the queue holds add to one tile, in three loops.
@@ -222,7 +225,7 @@ static Problem testWait(const npu_driver &driver, const npu_target &target) {
 /// The host reads what was stored, and a load reads what the host wrote.
 static Problem testHost(const npu_driver &driver, const npu_target &target) {
   Trial trial(target, kBlockBytes, /*seed=*/2);
-  trial.hostFunctions = {[](void *const *buffers) {
+  trial.hostFunctions = {[](void *const *buffers, npu_host_state *) {
     auto *scratch = static_cast<std::byte *>(buffers[NPU_BUFFER_SCRATCH]);
     std::reverse(scratch, scratch + kBlockBytes);
   }};
@@ -232,12 +235,35 @@ static Problem testHost(const npu_driver &driver, const npu_target &target) {
                                    .ops = 1,
                                    .points = kBlockBytes,
                                    .read_bytes = kBlockBytes,
-                                   .write_bytes = kBlockBytes});
+                                   .write_bytes = kBlockBytes},
+                  {{NPU_BUFFER_SCRATCH, /*is_output=*/0, 0, kBlockBytes},
+                   {NPU_BUFFER_SCRATCH, /*is_output=*/1, 0, kBlockBytes}});
   trial.copy(kLoad, NPU_BUFFER_SCRATCH, 0, 0, kBlockBytes);
   trial.copy(kStore, kResult, 0, 0, kBlockBytes);
   const Bytes &argument = trial.buffers[kArgument];
   trial.expected.assign(argument.rbegin(), argument.rend());
   return trial.findProblem(driver);
+}
+
+/// A kernel reports a failed assertion, and the next run is not affected.
+static Problem testAssertion(const npu_driver &driver,
+                             const npu_target &target) {
+  Trial trial(target, kBlockBytes);
+  trial.kernels = {[](const npu_kernel_operand *, int64_t, int64_t) {
+    static constexpr npu_assertion kAssertion{"it always fails", "", 0};
+    return &kAssertion;
+  }};
+  trial.launch(
+      NPU_QUEUE_VECTOR,
+      npu_vector_command{.num_loops = 1,
+                         .num_operands = 1,
+                         .extents = {kBlockBytes},
+                         .operands = {{NPU_ROLE_OUTPUT, 1, 0, 0, {1}}}});
+  trial.copy(kStore, kResult, 0, 0, kBlockBytes);
+  if (trial.execute(driver) != NPU_ERROR_ASSERTION)
+    return "a kernel returned an assertion, but the run did not end with "
+           "NPU_ERROR_ASSERTION";
+  return testBuffers(driver, target);
 }
 
 /// The fingerprint is the same each time, and the buffers are not.
@@ -292,6 +318,7 @@ int npu_test_driver(const npu_driver *driver, const npu_target *target,
       {"vector", testVector},
       {"wait", testWait},
       {"host", testHost},
+      {"assertion", testAssertion},
       {"repeated runs", testRepeats},
       {"dry run", testDryRun},
       {"other target", testOtherTarget}};

@@ -65,6 +65,16 @@ void Trial::copy(npu_queue queue, uint32_t buffer, int64_t dramOffset,
   endChain();
 }
 
+void Trial::fillResult() {
+  expected = buffers[NPU_BUFFER_CONSTANTS];
+  int64_t step = Target{target, ""}.getUsableSramBytes();
+  for (int64_t offset = 0; offset < std::ssize(expected); offset += step) {
+    int64_t sizeBytes = std::min<int64_t>(step, std::ssize(expected) - offset);
+    copy(NPU_QUEUE_LOAD, NPU_BUFFER_CONSTANTS, offset, 0, sizeBytes);
+    copy(NPU_QUEUE_STORE, kResult, offset, 0, sizeBytes);
+  }
+}
+
 npu_status Trial::execute(const npu_driver &driver, bool isDry) {
   std::vector<int64_t> sizes;
   std::vector<void *> pointers;

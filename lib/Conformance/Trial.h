@@ -36,6 +36,10 @@ public:
   void copy(npu_queue queue, uint32_t buffer, int64_t dramOffset,
             int64_t sramAddress, int64_t sizeBytes);
 
+  /// Copies the constants to the result, for a program that writes only a part
+  /// of it.
+  void fillResult();
+
   template <typename CommandT>
   void launch(npu_queue queue, const CommandT &command) {
     table.add(command);

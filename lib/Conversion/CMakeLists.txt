@@ -3,6 +3,7 @@ npu_add_mlir_library(Conversion
   ExpandMath.cpp
   GuardOps.cpp
   HostCode.cpp
+  LinalgToNPU/Assertions.cpp
   LinalgToNPU/ConstantFolder.cpp
   LinalgToNPU/Constants.cpp
   LinalgToNPU/Destinations.cpp
@@ -25,11 +26,14 @@ npu_add_mlir_library(Conversion
   LinalgToNPU/VectorLayer.cpp
   LinalgToNPU/VectorMatch.cpp
   LowerToLLVM.cpp
+  NPUToRuntime/AssertionSet.cpp
   NPUToRuntime/EmitWrappers.cpp
   NPUToRuntime/Entry.cpp
   NPUToRuntime/HostChecks.cpp
+  NPUToRuntime/HostState.cpp
   NPUToRuntime/Kernels.cpp
   NPUToRuntime/NPUToRuntime.cpp
+  NPUToRuntime/StopLoops.cpp
 
   LINK NpuTransforms
 )

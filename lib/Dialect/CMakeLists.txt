@@ -7,12 +7,14 @@ npu_add_mlir_library(Dialect
   Commands.cpp
   Dialect.cpp
   Encoding.cpp
+  Location.cpp
   MemoryMap.cpp
   Ops.cpp
   Reductions.cpp
   ScalarBody.cpp
   TypeIDCheck.cpp
   Window.cpp
+  Work.cpp
 
   LINK NpuMachine NpuTypeNames
 )

@@ -7,6 +7,7 @@
 #include "Commands.h"
 
 #include "npu/Dialect/Buffers.h"
+#include "npu/Dialect/ScalarBody.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -349,8 +350,8 @@ LogicalResult DmaChainOp::verifyRegions() {
 }
 
 LogicalResult HostOp::verifyRegions() {
-  if (getOutputs().empty())
-    return emitOpError("needs an output");
+  if (getOutputs().empty() && !hasAssertion(*this))
+    return emitOpError("needs an output or an assertion");
   for (Type type : getOperandTypes()) {
     if (failed(verifyBufferType(*this, cast<MemRefType>(type))))
       return failure();

@@ -9,6 +9,7 @@
 #include "npu/Dialect/Buffers.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
@@ -26,7 +27,7 @@ bool npu::isScalarOp(Operation *op) {
     return op->getNumOperands() == 1 && op->getNumResults() == 1 &&
            differInSignAlone(op->getOperand(0).getType(),
                              op->getResult(0).getType());
-  if (isa<memref::LoadOp>(op))
+  if (isa<memref::LoadOp, cf::AssertOp>(op))
     return true;
   if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
           op->getDialect()) &&
@@ -38,43 +39,15 @@ bool npu::isScalarOp(Operation *op) {
          llvm::all_of(op->getResultTypes(), isSupportedElementType);
 }
 
-static int64_t getWeight(Operation *op) {
-  if (isa<CastOpInterface, UnrealizedConversionCastOp>(op))
-    return 0;
-  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::CeilDivSIOp,
-          arith::CeilDivUIOp, arith::FloorDivSIOp, arith::RemFOp,
-          arith::RemSIOp, arith::RemUIOp>(op))
-    return 4;
-  if (!isa_and_nonnull<math::MathDialect>(op->getDialect()))
-    return 1;
-  bool isSimple =
-      isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::ClampFOp,
-          math::CopySignOp, math::CountLeadingZerosOp,
-          math::CountTrailingZerosOp, math::CtPopOp, math::FloorOp, math::FmaOp,
-          math::IsFiniteOp, math::IsInfOp, math::IsNaNOp, math::IsNormalOp,
-          math::RoundEvenOp, math::RoundOp, math::TruncOp>(op);
-  return isSimple ? 1 : 4;
+bool npu::onlyFeedsAssertions(Operation *op) {
+  return isa_and_nonnull<arith::CmpIOp, arith::CmpFOp>(op) &&
+         !op->use_empty() &&
+         llvm::all_of(op->getUsers(), llvm::IsaPred<cf::AssertOp>);
 }
 
-int64_t npu::countOps(Block &body) {
-  llvm::SmallPtrSet<Operation *, 8> invariant;
-  int64_t count = 0;
-  body.walk([&](Operation *op) {
-    if (op->hasTrait<OpTrait::IsTerminator>())
-      return;
-    bool isInvariant =
-        op->hasTrait<OpTrait::ConstantLike>() ||
-        (op->getNumOperands() &&
-         llvm::all_of(op->getOperands(), [&](Value operand) {
-           return invariant.contains(operand.getDefiningOp()) ||
-                  !body.getParent()->isAncestor(operand.getParentRegion());
-         }));
-    if (isInvariant)
-      invariant.insert(op);
-    else
-      count += getWeight(op);
-  });
-  return count;
+bool npu::hasAssertion(Operation *op) {
+  return op->walk([](cf::AssertOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
 }
 
 bool npu::onlyNarrows(Block &body) {

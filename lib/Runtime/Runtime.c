@@ -10,6 +10,20 @@
 
 #include <string.h>
 
+static npu_status runHostFunction(const npu_driver *driver,
+                                  npu_host_function function,
+                                  void *const *buffers) {
+  static const uint32_t never = 0;
+  npu_host_state state = {.stop = driver->stop ? driver->stop : &never};
+  function(buffers, &state);
+  npu_status status =
+      driver->leave_host ? driver->leave_host(driver->context, &state) : NPU_OK;
+  // An assertion may fail merely because a loop before it was cut short.
+  if (state.stopped)
+    return NPU_ERROR_INTERRUPTED;
+  return state.failed ? NPU_ERROR_ASSERTION : status;
+}
+
 static npu_status runRecord(const npu_driver *driver, const npu_record *record,
                             void *const *buffers,
                             const npu_host_function *hostFunctions) {
@@ -30,9 +44,9 @@ static npu_status runRecord(const npu_driver *driver, const npu_record *record,
   case NPU_RECORD_HOST: {
     const npu_host_command *command = payload;
     npu_status status = driver->enter_host(driver->context, command);
-    if (status == NPU_OK && buffers)
-      hostFunctions[command->function](buffers);
-    return status;
+    if (status != NPU_OK || !buffers)
+      return status;
+    return runHostFunction(driver, hostFunctions[command->function], buffers);
   }
   default:
     return NPU_ERROR_VERSION;
@@ -81,6 +95,10 @@ const char *npu_status_message(npu_status status) {
     return "the program was compiled for another target";
   case NPU_ERROR_FAULT:
     return "a command broke a rule of the machine";
+  case NPU_ERROR_ASSERTION:
+    return "an assertion failed";
+  case NPU_ERROR_INTERRUPTED:
+    return "interrupted";
   }
   return "unknown status";
 }

@@ -12,6 +12,9 @@ using namespace npu;
 
 struct npu_simulator : Simulator {
   using Simulator::Simulator;
+
+  /// What `npu_simulator_get_fault` last returned.
+  mutable std::string faultText;
 };
 
 int npu_get_builtin_target(const char *name, npu_target *target) {
@@ -40,5 +43,8 @@ npu_totals npu_simulator_get_totals(const npu_simulator *simulator) {
 }
 
 const char *npu_simulator_get_fault(const npu_simulator *simulator) {
-  return simulator->getFault().message.c_str();
+  if (std::string text = simulator->getFault().getText();
+      text != simulator->faultText)
+    simulator->faultText = std::move(text);
+  return simulator->faultText.c_str();
 }

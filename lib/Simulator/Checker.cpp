@@ -183,7 +183,6 @@ Checker::Result Checker::record(const Access &access, npu_queue queue,
   // A command does not race with itself.
   Counts before = ended;
   before[queue] = self;
-  bool needsWriter = !access.isWrite && access.memory == Access::kSram;
 
   std::optional<Hazard> hazard;
   auto visit = [&](int64_t begin, int64_t end, History &history) {
@@ -191,7 +190,7 @@ Checker::Result Checker::record(const Access &access, npu_queue queue,
       if (hazard->end == begin && hazard->history == history)
         hazard->end = end;
     } else if (findRival(history, access, before) ||
-               (needsWriter && !history.writer)) {
+               (!access.isWrite && !history.isWritten)) {
       hazard = {begin, end, history};
     }
     if (!access.isWrite)
@@ -199,7 +198,7 @@ Checker::Result Checker::record(const Access &access, npu_queue queue,
   };
   access.region.forEachRun([&](int64_t begin, int64_t end) {
     if (access.isWrite)
-      memory.replace(begin, end, {queue, self, {}}, visit);
+      memory.replace(begin, end, {true, uint16_t(queue), self, {}}, visit);
     else
       memory.update(begin, end, visit);
   });
@@ -285,6 +284,60 @@ Checker::Result Checker::check(const npu_matrix_command &command) {
 
 Checker::Result Checker::check(const npu_vector_command &command) {
   return checkCommand(NPU_QUEUE_VECTOR, command);
+}
+
+std::optional<Checker::Hazard>
+Checker::findUnwritten(uint32_t buffer, int64_t begin, int64_t end) {
+  std::optional<Hazard> found;
+  histories[buffer + 1].update(
+      begin, end, [&](int64_t from, int64_t to, const History &history) {
+        if (history.isWritten)
+          return;
+        if (!found)
+          found = {from, to, history};
+        else if (found->end == from)
+          found->end = to;
+      });
+  return found;
+}
+
+Checker::Result Checker::check(const npu_host_command &command) {
+  drain();
+  uint32_t source = command.header.source;
+  for (auto [buffer, isOutput, offset, bytes] :
+       std::span(reinterpret_cast<const npu_host_operand *>(&command + 1),
+                 command.num_operands)) {
+    if (!bytes)
+      continue;
+    Access access{{offset, /*elementBytes=*/1}, buffer, bool(isOutput)};
+    access.region.addLevel(bytes, 1);
+    if (Result fault = checkBounds(access, source))
+      return fault;
+    if (isReadOnly(buffer))
+      continue;
+    if (isOutput)
+      histories[buffer + 1].replace(offset, offset + bytes, {.isWritten = true},
+                                    [](int64_t, int64_t, const History &) {});
+    else if (std::optional<Hazard> gap =
+                 findUnwritten(buffer, offset, offset + bytes))
+      return makeFault(
+          source,
+          "this host op reads bytes [{}, {}) of {}, which nothing has written",
+          gap->begin, gap->end, describe(buffer));
+  }
+  return std::nullopt;
+}
+
+Checker::Result Checker::checkEnd() {
+  for (uint32_t buffer = NPU_BUFFER_FIRST_ARGUMENT + job.num_arguments;
+       buffer < job.num_buffers; ++buffer)
+    if (std::optional<Hazard> gap =
+            findUnwritten(buffer, 0, job.buffer_bytes[buffer]))
+      return makeFault(Fault::kNoSource,
+                       "the program ends, but nothing has written bytes "
+                       "[{}, {}) of {}; store all of it",
+                       gap->begin, gap->end, describe(buffer));
+  return std::nullopt;
 }
 
 Checker::Result Checker::checkWait(const npu_header &header) {

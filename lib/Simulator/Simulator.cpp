@@ -11,7 +11,10 @@
 #include "npu/Simulator/Shuffler.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <format>
+#include <functional>
 #include <utility>
 
 using namespace npu;
@@ -39,8 +42,9 @@ static void executeTransfer(const npu_descriptor &descriptor, std::byte *dram,
                     runBytes);
 }
 
-static void executeVector(const npu_vector_command &command, npu_kernel kernel,
-                          std::byte *sram) {
+/// Returns the assertion that failed, if one did.
+static const npu_assertion *executeVector(const npu_vector_command &command,
+                                          npu_kernel kernel, std::byte *sram) {
   std::array<npu_kernel_operand, NPU_MAX_VECTOR_OPERANDS> operands;
   for (uint32_t i = 0; i < command.num_operands; ++i) {
     const npu_vector_operand &operand = command.operands[i];
@@ -57,7 +61,9 @@ static void executeVector(const npu_vector_command &command, npu_kernel kernel,
   int64_t rows = command.num_loops > 1 ? command.extents[1] : 1;
   std::array<int32_t, NPU_MAX_VECTOR_LOOPS> indices{};
   for (uint32_t loop = 0; loop < command.num_loops;) {
-    kernel(operands.data(), rows, command.extents[0]);
+    if (const npu_assertion *failed =
+            kernel(operands.data(), rows, command.extents[0]))
+      return failed;
     for (loop = 2; loop < command.num_loops; ++loop) {
       advance(loop, 1);
       if (++indices[loop] < command.extents[loop])
@@ -65,6 +71,7 @@ static void executeVector(const npu_vector_command &command, npu_kernel kernel,
       advance(loop, -std::exchange(indices[loop], 0));
     }
   }
+  return nullptr;
 }
 
 static npu_queue getQueue(const npu_descriptor &descriptor) {
@@ -85,9 +92,13 @@ public:
     if (!isSameMachine(*newJob->target, target))
       return NPU_ERROR_TARGET;
     job = newJob;
-    analysis.reset();
+    hasFailedAssertion = false;
+    checker.reset();
+    recorder.reset();
     if (checkedFingerprint != job->fingerprint)
-      analysis = std::make_unique<Analysis>(target, *job);
+      checker.emplace(target, *job);
+    if (checker || timeline->dependsOnData)
+      recorder.emplace(target, *job);
     if (job->buffers)
       sram = memory.reserve(target.sram_bytes + NPU_KERNEL_OVERREAD_BYTES);
     shuffler.reset();
@@ -100,59 +111,79 @@ public:
 
   npu_status submit(const npu_descriptor *first, uint32_t count) {
     std::span chain(first, count);
-    if (analysis) {
-      if (Checker::Result result = analysis->checker.checkChain(chain))
+    if (checker)
+      if (Checker::Result result = checker->checkChain(chain))
         return fail(*result);
-      analysis->recorder.addChain(chain);
-    }
+    if (recorder)
+      recorder->addChain(chain);
     if (job->buffers)
       for (const npu_descriptor &descriptor : chain)
         issue(descriptor);
-    return NPU_OK;
+    return getStatus();
   }
 
   template <typename CommandT>
   npu_status launch(const CommandT *command) {
-    if (analysis) {
-      if (Checker::Result result = analysis->checker.check(*command))
+    if (checker)
+      if (Checker::Result result = checker->check(*command))
         return fail(*result);
-      analysis->recorder.add(*command);
-    }
+    if (recorder)
+      recorder->add(*command);
     if (job->buffers)
       issue(*command);
-    return NPU_OK;
+    return getStatus();
   }
 
   npu_status wait(const npu_header *header) {
-    if (analysis) {
-      if (Checker::Result result = analysis->checker.checkWait(*header))
+    if (checker)
+      if (Checker::Result result = checker->checkWait(*header))
         return fail(*result);
-      analysis->recorder.addWait(*header);
-    }
+    if (recorder)
+      recorder->addWait(*header);
     if (shuffler)
       shuffler->wait(*header);
-    return NPU_OK;
+    return getStatus();
   }
 
   npu_status enterHost(const npu_host_command *command) {
-    if (analysis) {
-      analysis->checker.drain();
-      analysis->recorder.add(*command);
-    }
+    if (checker)
+      if (Checker::Result result = checker->check(*command))
+        return fail(*result);
+    if (recorder)
+      recorder->add(*command);
     if (shuffler)
       shuffler->drain();
-    return NPU_OK;
+    return getStatus();
+  }
+
+  npu_status leaveHost(const npu_host_state *state) {
+    if (state->failed)
+      noteFailure(*state->failed);
+    if (recorder)
+      recorder->addCountedOps(state->counted_ops);
+    return getStatus();
   }
 
   npu_status end() {
+    if (checker)
+      if (Checker::Result result = checker->checkEnd())
+        return fail(*result);
     if (shuffler)
       shuffler->drain();
-    if (analysis) {
-      timeline = std::move(analysis->recorder).finish();
-      checkedFingerprint = job->fingerprint;
-      analysis.reset();
-    }
+    if (npu_status status = getStatus())
+      return status;
+    if (recorder)
+      timeline = std::make_shared<Timeline>(std::move(*recorder).finish());
+    checkedFingerprint = job->fingerprint;
+    checker.reset();
+    recorder.reset();
     return NPU_OK;
+  }
+
+  void setStopToken(const std::stop_token &token) {
+    onStop.reset();
+    stop = 0;
+    onStop.emplace(token, [this] { std::atomic_ref(stop).store(1); });
   }
 
   /// Adapts a member function to an entry of the driver.
@@ -169,19 +200,27 @@ public:
       .launch_vector = call<&Impl::launch<npu_vector_command>>,
       .wait = call<&Impl::wait>,
       .enter_host = call<&Impl::enterHost>,
-      .end = call<&Impl::end>};
+      .end = call<&Impl::end>,
+      .leave_host = call<&Impl::leaveHost>,
+      .stop = &stop};
   Fault fault;
-  Timeline timeline;
+  std::shared_ptr<const Timeline> timeline = std::make_shared<Timeline>();
   std::optional<uint64_t> shuffleSeed;
 
 private:
-  struct Analysis {
-    Analysis(const Target &target, const npu_job &job)
-        : checker(target, job), recorder(target, job) {}
+  /// Returns `NPU_OK` as long as the run is to go on.
+  npu_status getStatus() {
+    if (std::atomic_ref(stop).load(std::memory_order_relaxed))
+      return NPU_ERROR_INTERRUPTED;
+    return hasFailedAssertion ? NPU_ERROR_ASSERTION : NPU_OK;
+  }
 
-    Checker checker;
-    Recorder recorder;
-  };
+  void noteFailure(const npu_assertion &assertion) {
+    hasFailedAssertion = true;
+    fault = {.message = std::format("assertion failed: {}", assertion.message),
+             .source = assertion.source,
+             .place = assertion.place};
+  }
 
   /// Otherwise, a read that came too early could find the right value, left by
   /// the last run. All ones are a NaN in every float type.
@@ -195,8 +234,10 @@ private:
   template <typename CommandT>
   void issue(const CommandT &command) {
     if (shuffler)
-      shuffler->defer(getQueue(command), command.header,
-                      [this, command] { execute(command); });
+      shuffler->defer(getQueue(command), command.header, [this, command] {
+        if (getStatus() == NPU_OK)
+          execute(command);
+      });
     else
       execute(command);
   }
@@ -214,7 +255,9 @@ private:
     matrixEngine.execute(command, sram);
   }
   void execute(const npu_vector_command &command) {
-    executeVector(command, job->kernels[command.kernel], sram);
+    if (const npu_assertion *failed =
+            executeVector(command, job->kernels[command.kernel], sram))
+      noteFailure(*failed);
     for (uint32_t i = 0; i < command.num_operands; ++i) {
       const npu_vector_operand &operand = command.operands[i];
       if (operand.role == NPU_ROLE_OUTPUT ||
@@ -241,8 +284,13 @@ private:
 
   Target target;
   const npu_job *job = nullptr;
-  /// Present while a run is checked and timed.
-  std::unique_ptr<Analysis> analysis;
+  /// Present while a run is checked, and while it is timed.
+  std::optional<Checker> checker;
+  std::optional<Recorder> recorder;
+  bool hasFailedAssertion = false;
+  /// A plain integer, since the code of host ops reads it too.
+  uint32_t stop = 0;
+  std::optional<std::stop_callback<std::function<void()>>> onStop;
   /// Present while a run is shuffled.
   std::optional<Shuffler> shuffler;
   std::optional<uint64_t> checkedFingerprint;
@@ -259,5 +307,11 @@ const npu_driver *Simulator::getDriver() const { return &impl->driver; }
 void Simulator::setShuffleSeed(std::optional<uint64_t> seed) {
   impl->shuffleSeed = seed;
 }
+void Simulator::setStopToken(const std::stop_token &token) {
+  impl->setStopToken(token);
+}
 const Fault &Simulator::getFault() const { return impl->fault; }
-const Timeline &Simulator::getTimeline() const { return impl->timeline; }
+const Timeline &Simulator::getTimeline() const { return *impl->timeline; }
+std::shared_ptr<const Timeline> Simulator::shareTimeline() const {
+  return impl->timeline;
+}

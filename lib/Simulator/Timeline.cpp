@@ -126,7 +126,22 @@ void Recorder::add(const npu_host_command &command) {
   Span span = clock.runOnHost(getCycles(command, timeline.target));
   timeline.events.push_back({Event::Kind::Host, command.header, span,
                              uint32_t(timeline.hostCommands.size())});
-  timeline.hostCommands.push_back(command);
+  // Its operands are not copied with it.
+  timeline.hostCommands.emplace_back(command).num_operands = 0;
+  timeline.dependsOnData |= bool(command.depends_on_data);
+  numUncounted += bool(command.depends_on_data);
+}
+
+void Recorder::addCountedOps(int64_t ops) {
+  npu_host_command &command = timeline.hostCommands.back();
+  if (!command.depends_on_data)
+    return;
+  --numUncounted;
+  command.points = command.points * std::max<int64_t>(command.ops, 1) + ops;
+  command.ops = 1;
+  Span &span = timeline.events.back().span;
+  int64_t charged = span.end - span.start;
+  span.end = clock.runOnHost(getCycles(command, timeline.target) - charged).end;
 }
 
 void Recorder::addWait(const npu_header &header) {
@@ -135,6 +150,7 @@ void Recorder::addWait(const npu_header &header) {
 
 Timeline Recorder::finish() && {
   clock.drain();
+  timeline.isLowerBound = numUncounted != 0;
   std::array<size_t, NPU_NUM_QUEUES> seen{};
   for (Event &event : timeline.events)
     if (int queue = int(event.kind); queue < NPU_NUM_QUEUES)

@@ -71,13 +71,13 @@ func.func @aliased_buffers(%x: memref<64x64xi8>) -> memref<64x64xi8> {
 // -----
 
 // The halves of each row interleave, but share no byte.
-func.func @interleaved(%x: memref<64x64xi8>) -> memref<64x64xi8> {
+func.func @interleaved(%x: memref<64x64xi8>) {
   %b = npu.alloc : memref<64x64xi8, #npu.sram>
   %y = npu.alloc : memref<64x64xi8>
   npu.copy %x to %b : memref<64x64xi8>, memref<64x64xi8, #npu.sram>
   %0 = npu.copy async %b[0, 0][64, 32] to %y[0, 0][64, 32] : memref<64x64xi8, #npu.sram>, memref<64x64xi8>
   %1 = npu.copy async %x[0, 0][64, 32] to %b[0, 32][64, 32] : memref<64x64xi8>, memref<64x64xi8, #npu.sram>
-  return %y : memref<64x64xi8>
+  return
 }
 
 // -----

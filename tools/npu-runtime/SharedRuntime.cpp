@@ -35,22 +35,25 @@ struct Device : npu_lease {
 static thread_local std::map<uint64_t, Device> devices;
 static thread_local int64_t totalCycles = 0;
 
-[[noreturn]] static void fail(npu_status status, const std::string &detail) {
-  std::fprintf(stderr, "error: %s%s%s\n", npu_status_message(status),
-               detail.empty() ? "" : ": ", detail.c_str());
+[[noreturn]] static void fail(const std::string &message) {
+  std::fprintf(stderr, "error: %s\n", message.c_str());
   std::exit(EXIT_FAILURE);
 }
 
 const npu_lease *npu_acquire(const npu_table *table) {
   if (table->abi_version != NPU_ABI_VERSION)
-    fail(NPU_ERROR_VERSION, "");
+    fail(npu_status_message(NPU_ERROR_VERSION));
   return &devices.try_emplace(table->fingerprint, *table).first->second;
 }
 
 void npu_release(const npu_lease *lease, npu_status status) {
   const Simulator &simulator = static_cast<const Device *>(lease)->simulator;
+  if (status == NPU_ERROR_ASSERTION)
+    fail(simulator.getFault().getText());
+  if (status == NPU_ERROR_FAULT)
+    fail(npu_status_message(status) + (": " + simulator.getFault().message));
   if (status != NPU_OK)
-    fail(status, simulator.getFault().message);
+    fail(npu_status_message(status));
   totalCycles += simulator.getTimeline().count().endCycle;
 }
 

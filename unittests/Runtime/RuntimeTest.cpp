@@ -93,8 +93,9 @@ protected:
 
   npu_status run(bool isDry = false) {
     npu_host_function functions[] = {
-        nullptr,
-        [](void *const *given) { MockDriver::log(given[0], "host function"); }};
+        nullptr, [](void *const *given, npu_host_state *) {
+          MockDriver::log(given[0], "host function");
+        }};
     return npu_run(&mock.driver, getTable(), isDry ? nullptr : buffers, nullptr,
                    functions);
   }
@@ -169,9 +170,10 @@ TEST_F(RuntimeTest, TheFingerprintFollowsTheContents) {
 TEST_F(RuntimeTest, EachStatusHasItsOwnMessage) {
   std::set<std::string> messages;
   for (npu_status status :
-       {NPU_OK, NPU_ERROR_VERSION, NPU_ERROR_TARGET, NPU_ERROR_FAULT})
+       {NPU_OK, NPU_ERROR_VERSION, NPU_ERROR_TARGET, NPU_ERROR_FAULT,
+        NPU_ERROR_ASSERTION, NPU_ERROR_INTERRUPTED})
     messages.insert(npu_status_message(status));
-  EXPECT_EQ(messages.size(), 4u);
+  EXPECT_EQ(messages.size(), 6u);
 }
 
 } // namespace

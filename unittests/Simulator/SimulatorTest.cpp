@@ -17,7 +17,8 @@ using testing::ElementsAre;
 
 namespace {
 
-void addOne(const npu_kernel_operand *operands, int64_t rows, int64_t lanes) {
+const npu_assertion *addOne(const npu_kernel_operand *operands, int64_t rows,
+                            int64_t lanes) {
   for (int64_t row = 0; row < rows; ++row) {
     for (int64_t lane = 0; lane < lanes; ++lane) {
       auto at = [&](const npu_kernel_operand &operand) -> int8_t & {
@@ -29,6 +30,7 @@ void addOne(const npu_kernel_operand *operands, int64_t rows, int64_t lanes) {
       at(operands[1]) = at(operands[0]) + 1;
     }
   }
+  return nullptr;
 }
 
 class SimulatorTest : public testing::Test {
@@ -118,6 +120,16 @@ TEST_F(SimulatorTest, AShuffledRunShowsARaceThatTheCheckerDoesNotSee) {
   }
   // A map that overtakes the load adds 1 to junk, which is -1.
   EXPECT_THAT(firstElements, ElementsAre(0, 2));
+}
+
+TEST_F(SimulatorTest, StopsBetweenCommandsUntilItHasAnotherToken) {
+  std::stop_source source;
+  simulator.setStopToken(source.get_token());
+  source.request_stop();
+  EXPECT_EQ(run(), NPU_ERROR_INTERRUPTED);
+  EXPECT_THAT(result, testing::Each(0));
+  simulator.setStopToken({});
+  EXPECT_EQ(run(), NPU_OK);
 }
 
 TEST_F(SimulatorTest, RefusesAProgramForAnotherMachine) {

@@ -11,6 +11,7 @@
 #include "npu/Compiler/Tensor.h"
 
 #include <mutex>
+#include <stop_token>
 
 namespace mlir {
 class ExecutionEngine;
@@ -37,20 +38,27 @@ public:
   mlir::FailureOr<std::vector<Tensor>> run(llvm::ArrayRef<Tensor> arguments);
   /// Runs on dense buffers that have the sizes of the signature's types. Once
   /// the model is timed, threads may do so at once, each on an NPU of its own.
+  /// Once `stop` is requested, the run soon fails with the error "interrupted".
+  /// After any failure the results are undefined, and the model can run again.
   mlir::LogicalResult run(llvm::ArrayRef<const void *> arguments,
-                          llvm::ArrayRef<void *> results);
+                          llvm::ArrayRef<void *> results,
+                          std::stop_token stop = {});
   /// Shuffles later runs, as `Simulator::setShuffleSeed` does.
   void setShuffleSeed(std::optional<uint64_t> seed);
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
   /// Does so unless it has run.
-  mlir::LogicalResult ensureTimed();
+  mlir::LogicalResult ensureTimed(std::stop_token stop = {});
   bool computesValues() const { return entry; }
-  /// The record of a run, which is the same for all.
+  /// Returns true if data decides the trips of a host op's loop, and so the
+  /// time of a run. The model must have been timed.
+  bool dependsOnData() const;
+  /// The record of the last run that succeeded, valid until the next one ends.
+  /// It is the same for all runs, unless data decides the trips of a host op.
   const Timeline &getTimeline() const { return *timeline; }
   /// Its report, with the mean time of the runs. Only the caller knows when it
-  /// began to compile.
+  /// began to compile. Other threads may be running the model.
   Report getReport(double compileSeconds) const;
 
 private:
@@ -67,9 +75,10 @@ private:
   mlir::LogicalResult load();
   /// Calls `start` with a device that is idle, and returns how long it took.
   mlir::FailureOr<double>
-  runOnDevice(llvm::function_ref<npu_status(Device &)> start);
+  runOnDevice(const std::stop_token &stop,
+              llvm::function_ref<npu_status(Device &)> start);
   mlir::LogicalResult countRun(mlir::FailureOr<double> seconds);
-  mlir::FailureOr<double> timeCommands();
+  mlir::FailureOr<double> timeCommands(const std::stop_token &stop);
 
   ScheduledProgram program;
   Target target;
@@ -80,8 +89,7 @@ private:
   /// Guards what follows.
   mutable std::mutex mutex;
   std::vector<std::unique_ptr<Device>> idleDevices;
-  /// That of the first device to finish a run.
-  const Timeline *timeline = nullptr;
+  std::shared_ptr<const Timeline> timeline;
   std::optional<uint64_t> shuffleSeed;
   int64_t numRuns = 0;
   /// The mean of the runs, or before any, the time that `ensureTimed` took.

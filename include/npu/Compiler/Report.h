@@ -8,12 +8,14 @@
 #define NPU_COMPILER_REPORT_H
 
 #include "npu/Compiler/CriticalPath.h"
+#include "npu/Dialect/Location.h"
 #include "npu/Dialect/NPU.h"
 
 #include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <chrono>
+#include <memory>
 
 namespace npu {
 
@@ -88,12 +90,14 @@ struct Report {
   std::vector<PathStep> criticalPath;
   int64_t predictedCycles = 0;
   int64_t sramPeakBytes;
+  /// The cycles leave out loops whose trips data decides.
+  bool isLowerBound;
+  /// Set in the report of a `Model`, whose own timeline a later run may
+  /// replace.
+  std::shared_ptr<const Timeline> timeline;
   double compileSeconds = 0;
   double runSeconds = 0;
 };
-
-/// Returns `file:line:column`, or nothing if `loc` is in no file.
-std::string formatLocation(mlir::Location loc);
 
 /// Writes the Chrome trace that docs/machine.md describes. `report` is that of
 /// `timeline`.

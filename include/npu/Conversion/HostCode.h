@@ -14,14 +14,19 @@
 
 namespace npu {
 
-/// Creates an `npu_host_function` that runs a copy of `body`. It reads the
-/// tensors or scalars that the body takes from `inputs`, and writes those that
-/// its terminator has to `outputs`.
+/// Creates a function that takes the buffers of a run, and runs a copy of
+/// `body`. It reads the tensors or scalars that the body takes from `inputs`,
+/// and writes those that its terminator has to `outputs`.
 mlir::func::FuncOp createHostFunction(mlir::OpBuilder &builder,
                                       mlir::Location loc, llvm::StringRef name,
                                       mlir::Block &body,
                                       llvm::ArrayRef<Address> inputs,
                                       llvm::ArrayRef<Address> outputs);
+
+/// Creates the pass that makes the long loops of each `npu_host_function` end
+/// once an assertion has failed or a stop is requested. The loops must be `scf`
+/// ops on buffers.
+std::unique_ptr<mlir::Pass> createStopLoopsPass();
 
 /// Adds upstream's plain lowering of a module of such functions, of kernels and
 /// of the host's own functions, to the LLVM dialect. Transcendentals become

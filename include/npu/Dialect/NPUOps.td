@@ -322,7 +322,8 @@ def NPU_HostOp : NPU_Op<"host", [AttrSizedOperandSegments, IsolatedFromAbove, Si
                        StrAttr:$reason, OptionalAttr<I64Attr>:$layer);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    $name (`(` `)`) : ($inputs^)? `into` $outputs `:` (`(` `)`) : (type($inputs)^)? `->` type($outputs)
+    $name (`(` `)`) : ($inputs^)? (`into` $outputs^)? `:`
+    (`(` `)`) : (type($inputs)^)? `->` (`(` `)`) : (type($outputs)^)?
     `points` $points `ops` $ops `because` $reason (`layer` $layer^)? attr-dict-with-keyword $region
   }];
   let hasRegionVerifier = 1;

@@ -18,10 +18,12 @@ bool differInSignAlone(mlir::Type lhs, mlir::Type rhs);
 /// Returns true if `op` may be in the body of a vector command.
 bool isScalarOp(mlir::Operation *op);
 
-/// Returns what the machine charges for one run of `body`: nothing for
-/// constants, casts and values that depend on constants alone; 4 for a
-/// division, a root or a transcendental; and 1 for any other op.
-int64_t countOps(mlir::Block &body);
+/// Returns true for a comparison whose users are all assertions. `op` may be
+/// null.
+bool onlyFeedsAssertions(mlir::Operation *op);
+
+/// Returns true if `op` is a `cf.assert`, or has one within it.
+bool hasAssertion(mlir::Operation *op);
 
 /// Returns true if `body` only rounds or truncates its one argument.
 bool onlyNarrows(mlir::Block &body);

@@ -223,7 +223,16 @@ typedef struct npu_vector_command {
 // Control processor
 //===----------------------------------------------------------------------===//
 
+/// A stretch of DRAM that a host op reads whole, or writes whole.
+typedef struct npu_host_operand {
+  uint32_t buffer; ///< An index into the buffers of the run.
+  uint32_t is_output;
+  int64_t offset; ///< In bytes from the start of that buffer.
+  int64_t bytes;
+} npu_host_operand;
+
 /// An op that the control processor runs itself, once every queue has drained.
+/// In memory it is followed by its `npu_host_operand`s, the inputs first.
 typedef struct npu_host_command {
   npu_header header;
   uint32_t function; ///< An index into the host functions of the program.
@@ -231,6 +240,10 @@ typedef struct npu_host_command {
   int64_t points;
   int64_t read_bytes;
   int64_t write_bytes;
+  uint32_t num_operands;
+  /// 1 if data decides the trips of a loop. `points` times `ops` then leaves
+  /// out that loop, whose ops are counted as it runs.
+  uint32_t depends_on_data;
 } npu_host_command;
 
 // NOLINTEND(modernize-*, readability-identifier-naming)

@@ -16,8 +16,9 @@
 // Each of the four queues runs its commands in order, and a command starts once
 // the counts in its header have been reached. A driver may be more serial than
 // that. Programs are free of races, stay within the target's limits, and read
-// no SRAM that they have not written in the same run, so a driver need check
-// none of it. `npu_test_driver` tests a driver against this contract.
+// no SRAM or scratch that they have not written in the same run, so a driver
+// need check none of it. `npu_test_driver` tests a driver against this
+// contract.
 
 // NOLINTBEGIN(modernize-*, readability-identifier-naming)
 
@@ -30,8 +31,21 @@ typedef enum npu_status {
   /// The program was compiled for another machine.
   NPU_ERROR_TARGET,
   /// A command broke a rule of the machine. The driver has the details.
-  NPU_ERROR_FAULT
+  NPU_ERROR_FAULT,
+  /// An assertion of the program failed. The driver has been told which.
+  NPU_ERROR_ASSERTION,
+  /// The run was asked to stop before it had ended.
+  NPU_ERROR_INTERRUPTED
 } npu_status;
+
+/// An assertion of a program. It is a constant of the program's code.
+typedef struct npu_assertion {
+  const char *message;
+  /// Its `file:line:column`, or else the name of its layer, or else empty.
+  const char *place;
+  /// The compiler's number for that place, as in the header of a command.
+  uint32_t source;
+} npu_assertion;
 
 /// The indices of the DRAM buffers of a run. The results follow the arguments.
 enum { NPU_BUFFER_CONSTANTS, NPU_BUFFER_SCRATCH, NPU_BUFFER_FIRST_ARGUMENT };
@@ -47,9 +61,23 @@ typedef struct npu_kernel_operand {
 enum { NPU_KERNEL_OVERREAD_BYTES = 128 };
 
 /// The host's code for the body of a vector command. One call runs the two
-/// innermost loops, on the command's operands in their order.
-typedef void (*npu_kernel)(const npu_kernel_operand *operands, int64_t rows,
-                           int64_t lanes);
+/// innermost loops, on the command's operands in their order. It returns null,
+/// or an assertion of the body that failed. The driver must then end the run
+/// with `NPU_ERROR_ASSERTION`, from the current call or a later one.
+typedef const npu_assertion *(*npu_kernel)(const npu_kernel_operand *operands,
+                                           int64_t rows, int64_t lanes);
+
+/// What the code of a host op is told, and what it leaves behind.
+typedef struct npu_host_state {
+  /// The ops that it ran in loops whose trips data decides.
+  int64_t counted_ops;
+  /// The first assertion that failed, or null.
+  const npu_assertion *failed;
+  /// The driver's `stop`, but never null.
+  const volatile uint32_t *stop;
+  /// What it last read there. Unless this is 0, its results are undefined.
+  uint32_t stopped;
+} npu_host_state;
 
 /// What one run works on. It stays valid until `end` returns.
 typedef struct npu_job {
@@ -88,6 +116,14 @@ typedef struct npu_driver {
   /// Blocks until every queue has drained and the host sees the results, and
   /// ends the run.
   npu_status (*end)(void *context);
+
+  /// May be null. Is called once a host op has run, even if it failed, and so
+  /// never in a dry run.
+  npu_status (*leave_host)(void *context, const npu_host_state *state);
+  /// May be null. Another thread, or an interrupt handler, sets this flag to
+  /// make the loops of a host op end early, and the run then ends with
+  /// `NPU_ERROR_INTERRUPTED`. The flag must stay set until the run has ended.
+  const volatile uint32_t *stop;
 } npu_driver;
 
 // NOLINTEND(modernize-*, readability-identifier-naming)

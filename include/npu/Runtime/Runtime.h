@@ -16,7 +16,7 @@ extern "C" {
 #endif
 
 /// Changes with the layout of any struct in a table or passed to a driver.
-enum { NPU_ABI_VERSION = 1 };
+enum { NPU_ABI_VERSION = 2 };
 
 /// The start of a command table: a compiled program's every step, as one
 /// constant that is aligned to 8 bytes and holds no pointers. It is followed by
@@ -35,7 +35,7 @@ enum npu_record_kind {
   NPU_RECORD_MATRIX, ///< An `npu_matrix_command`.
   NPU_RECORD_VECTOR, ///< An `npu_vector_command` less its unused operands.
   NPU_RECORD_WAIT,   ///< An `npu_header`.
-  NPU_RECORD_HOST    ///< An `npu_host_command`.
+  NPU_RECORD_HOST    ///< An `npu_host_command` and its operands.
 };
 
 /// Followed by its payload, whose size is a multiple of 8.
@@ -45,7 +45,7 @@ typedef struct npu_record {
 } npu_record;
 
 /// The compiled code of a host op.
-typedef void (*npu_host_function)(void *const *buffers);
+typedef void (*npu_host_function)(void *const *buffers, npu_host_state *state);
 
 /// Runs the program in `table` on `driver`, and returns once it has ended or
 /// failed. It allocates nothing. With null `buffers` the run is dry, and needs

@@ -40,10 +40,13 @@ void npu_simulator_destroy(npu_simulator *simulator);
 /// The driver lives as long as the simulator.
 const npu_driver *npu_simulator_get_driver(const npu_simulator *simulator);
 
-/// Returns those of the last run that succeeded.
+/// Returns those of the last run that succeeded. After a dry run, they leave
+/// out the loops of host ops whose trips data decides.
 npu_totals npu_simulator_get_totals(const npu_simulator *simulator);
 
-/// Returns why the last run ended with `NPU_ERROR_FAULT`, until the next.
+/// Returns why the last run ended with `NPU_ERROR_FAULT`, or for
+/// `NPU_ERROR_ASSERTION` the assertion's place and message. The text is valid
+/// until the next run.
 const char *npu_simulator_get_fault(const npu_simulator *simulator);
 
 #ifdef __cplusplus

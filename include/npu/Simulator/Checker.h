@@ -19,13 +19,24 @@
 
 namespace npu {
 
-/// A broken rule. Sources are those of the commands' headers.
+/// A broken rule or a failed assertion. Sources are those of the commands'
+/// headers.
 struct Fault {
+  /// The source of a fault of the whole program.
+  static constexpr uint32_t kNoSource = UINT32_MAX;
+
   std::string message;
   uint32_t source = 0;
   /// For a race: what the earlier command does, and its source.
   std::string otherMessage;
   uint32_t otherSource = 0;
+  /// For an assertion: its place, for callers that cannot look up a source.
+  std::string place;
+
+  /// Returns the message, after the place if there is one.
+  std::string getText() const {
+    return place.empty() ? message : place + ": " + message;
+  }
 };
 
 /// Follows one run in program order, and finds the first command that breaks a
@@ -40,7 +51,11 @@ public:
   Result checkChain(std::span<const npu_descriptor> chain);
   Result check(const npu_matrix_command &command);
   Result check(const npu_vector_command &command);
+  /// The command must be followed by its operands, as it is in a table.
+  Result check(const npu_host_command &command);
   Result checkWait(const npu_header &header);
+  /// Checks that every byte of each result has been written.
+  Result checkEnd();
   void drain();
 
 private:
@@ -57,8 +72,10 @@ private:
   struct History {
     bool operator==(const History &) const = default;
 
-    /// The last writer is the `writer`th command of its queue, or none if 0.
-    uint32_t writerQueue = 0;
+    bool isWritten = false;
+    /// The last writer is the `writer`th command of its queue. That is 0 for a
+    /// host op, which nothing can race with.
+    uint16_t writerQueue = 0;
     uint32_t writer = 0;
     /// The last command of each queue that has read since.
     Counts readers{};
@@ -89,6 +106,10 @@ private:
   findRival(const History &history, const Access &access, const Counts &before);
   Fault explain(const Hazard &hazard, const Access &access, npu_queue queue,
                 const Counts &before) const;
+  /// Returns the first stretch that nothing has written, among the bytes of a
+  /// DRAM buffer from `begin` up to `end`.
+  std::optional<Hazard> findUnwritten(uint32_t buffer, int64_t begin,
+                                      int64_t end);
   /// Adds to `known` all that has ended once the dependencies of `header` have.
   void addDependencies(const npu_header &header, Counts &known) const;
   bool isReadOnly(int64_t memory) const;

@@ -12,6 +12,7 @@
 
 #include <memory>
 #include <optional>
+#include <stop_token>
 
 namespace npu {
 
@@ -19,8 +20,9 @@ namespace npu {
 ///
 /// Each command is checked before it is executed, and commands execute in
 /// program order, which gives the only result that a program free of races can
-/// have. Checks and timing depend on the commands alone, so a run of the same
-/// commands as the last reuses them. A simulator serves one run at a time.
+/// have. Checks depend on the commands alone, so a run of the same commands as
+/// the last reuses them. It reuses their timing too, unless data decides the
+/// trips of a host op. A simulator serves one run at a time.
 class Simulator {
 public:
   explicit Simulator(const Target &target);
@@ -34,10 +36,17 @@ public:
   /// Neither changes the results or the timeline of a program.
   void setShuffleSeed(std::optional<uint64_t> seed);
 
-  /// Returns why the last run ended with `NPU_ERROR_FAULT`.
+  /// Once a stop is requested, later runs end with `NPU_ERROR_INTERRUPTED`, at
+  /// their next command or within a host op, until another token is set.
+  void setStopToken(const std::stop_token &token);
+
+  /// Returns why the last run ended with `NPU_ERROR_FAULT` or
+  /// `NPU_ERROR_ASSERTION`.
   const Fault &getFault() const;
   /// Returns the record of the last run that succeeded.
   const Timeline &getTimeline() const;
+  /// Returns the same record, for a caller that needs it beyond the next run.
+  std::shared_ptr<const Timeline> shareTimeline() const;
 
 private:
   class Impl;

@@ -63,6 +63,10 @@ struct Timeline {
   Target target;
   /// One past the highest byte of SRAM that a command writes.
   int64_t sramPeakBytes = 0;
+  /// Data decides the trips of a host op's loop, so runs differ in their times.
+  bool dependsOnData = false;
+  /// Such trips were not counted, as in a dry run, and are left out.
+  bool isLowerBound = false;
   /// Where each buffer starts in the machine's DRAM.
   std::vector<int64_t> bufferAddresses;
   /// In program order. A command follows its issue, or the rest of its chain.
@@ -82,6 +86,8 @@ public:
   void add(const npu_matrix_command &command);
   void add(const npu_vector_command &command);
   void add(const npu_host_command &command);
+  /// Lengthens the host op just added by the ops that were counted as it ran.
+  void addCountedOps(int64_t ops);
   void addWait(const npu_header &header);
 
   Timeline finish() &&;
@@ -94,6 +100,8 @@ private:
   Clock clock;
   Timeline timeline;
   std::vector<Access> accesses;
+  /// The host ops that depend on data, and whose ops have not been counted.
+  int64_t numUncounted = 0;
 };
 
 } // namespace npu

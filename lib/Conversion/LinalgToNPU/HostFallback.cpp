@@ -7,55 +7,16 @@
 #include "HostFallback.h"
 
 #include "npu/Dialect/ScalarBody.h"
+#include "npu/Dialect/Work.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace npu;
-
-namespace {
-/// The machine charges the product of the two.
-struct Work {
-  uint64_t points = 1;
-  uint64_t ops = 1;
-};
-} // namespace
-
-/// A loop whose trip count is not a constant is charged for one trip.
-static Work getWork(Operation *op) {
-  if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op)) {
-    Work work{1,
-              uint64_t(std::max<int64_t>(countOps(*linalgOp.getBlock()), 1))};
-    for (int64_t extent : linalgOp.getStaticLoopRanges())
-      work.points = llvm::SaturatingMultiply<uint64_t>(work.points, extent);
-    return work;
-  }
-  if (op->getNumRegions() == 0 || isa<tensor::PadOp, tensor::GenerateOp>(op)) {
-    auto type = op->getNumResults()
-                    ? dyn_cast<ShapedType>(op->getResult(0).getType())
-                    : nullptr;
-    return {type && !isa<tensor::InsertOp, tensor::EmptyOp>(op)
-                ? uint64_t(type.getNumElements())
-                : 1,
-            op->getNumRegions() ? uint64_t(std::max<int64_t>(
-                                      countOps(op->getRegion(0).front()), 1))
-                                : 1};
-  }
-  uint64_t points = 0;
-  for (Region &region : op->getRegions())
-    for (Operation &nested : region.getOps())
-      if (Work work = getWork(&nested);
-          !nested.hasTrait<OpTrait::IsTerminator>())
-        points = llvm::SaturatingMultiplyAdd(work.points, work.ops, points);
-  if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
-    if (std::optional<APInt> trips = loop.getStaticTripCount())
-      points = llvm::SaturatingMultiply(points, trips->getLimitedValue());
-  return {points, 1};
-}
 
 static LogicalResult checkStorable(Operation *op, Type type) {
   if (isa<RankedTensorType>(type) || isSupportedElementType(type))
@@ -80,17 +41,14 @@ static bool ignoresContents(Operation *op, Value value) {
 
 LogicalResult npu::emitHostOp(TensorStore &store, Operation *op,
                               StringRef reason) {
-  constexpr uint64_t kMaxPoints = uint64_t{1} << 40, kMaxOps = 1 << 20;
   Location loc = op->getLoc();
-  Work work = getWork(op);
-  if (work.points > kMaxPoints || work.ops > kMaxOps)
-    return emitError(loc) << "'" << op->getName()
-                          << "' would run on the host for " << work.points
-                          << " points of " << work.ops
-                          << " ops, but the limits are " << kMaxPoints
-                          << " and " << kMaxOps;
-
-  SetVector<Value> used(op->operand_begin(), op->operand_end());
+  SetVector<Value> used;
+  // The comparison before an assertion runs with it.
+  Operation *comparison = nullptr;
+  if (isa<cf::AssertOp>(op) &&
+      onlyFeedsAssertions(op->getOperand(0).getDefiningOp()))
+    comparison = op->getOperand(0).getDefiningOp();
+  used.insert_range((comparison ? comparison : op)->getOperands());
   getUsedValuesDefinedAbove(op->getRegions(), used);
   auto body = std::make_unique<Block>();
   OpBuilder inside(op->getContext());
@@ -133,11 +91,16 @@ LogicalResult npu::emitHostOp(TensorStore &store, Operation *op,
     outputs.push_back(store.getBuffer(loc, view));
     store.set(result, view);
   }
+  if (comparison)
+    inside.clone(*comparison, mapping);
   YieldOp::create(inside, loc, inside.clone(*op, mapping)->getResults());
 
   auto host = HostOp::create(
       store.builder, loc, store.getLayerName(loc, op->getName().stripDialect()),
-      inputs, outputs, work.points, work.ops, reason, IntegerAttr());
+      inputs, outputs, /*points=*/0, /*ops=*/0, reason, IntegerAttr());
   host.getRegion().push_back(body.release());
-  return success();
+  HostWork work = getHostWork(*host.getBody());
+  host.setPoints(work.points);
+  host.setOps(work.ops);
+  return work.checkLimits(op);
 }

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Assertions.h"
 #include "FitToEngines.h"
 #include "HostFallback.h"
 #include "Layers.h"
@@ -12,7 +13,10 @@
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/Buffers.h"
 #include "npu/Transforms/Decisions.h"
+#include "npu/Dialect/ScalarBody.h"
 #include "npu/Transforms/Transforms.h"
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 using namespace mlir;
 using namespace npu;
@@ -156,10 +160,16 @@ void Converter::convertReturn(func::ReturnOp op) {
 LogicalResult Converter::convert(Operation *op) {
   if (auto returnOp = dyn_cast<func::ReturnOp>(op))
     return convertReturn(returnOp), success();
+  // Checking a value is the control processor's own job, and no fallback.
+  if (isa<cf::AssertOp>(op))
+    return emitHostOp(store, op, "it is an assertion");
+  if (onlyFeedsAssertions(op) && !op->isUsedOutsideOfBlock(&old))
+    return success();
   auto isEmpty = [](Type type) {
     return isa<TensorType>(type) && llvm::is_contained(getShape(type), 0);
   };
-  if (op->getNumResults() && llvm::all_of(op->getResultTypes(), isEmpty)) {
+  if (op->getNumResults() && llvm::all_of(op->getResultTypes(), isEmpty) &&
+      !hasAssertion(op)) {
     llvm::for_each(op->getResults(),
                    [&](Value result) { store.setUndefined(result); });
     return success();
@@ -190,12 +200,13 @@ LogicalResult Converter::run() {
   return success();
 }
 
-/// Erases the buffers that nothing reads, and the layers that only write them.
+/// Erases the buffers that nothing reads, and the layers that only write them
+/// and assert nothing.
 static void eraseUnused(Block &block) {
   DenseSet<Value> needed;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    bool isNeeded =
-        !isa<LayerOp, AllocOp, npu::ConstantOp, ViewOp>(op) || !op.use_empty();
+    bool isNeeded = !isa<LayerOp, AllocOp, npu::ConstantOp, ViewOp>(op) ||
+                    !op.use_empty() || hasAssertion(&op);
     op.walk([&](ComputeOpInterface command) {
       for (Value output :
            command.getBuffers().drop_front(command.getNumInputs()))
@@ -232,6 +243,7 @@ LogicalResult npu::convertLinalgToNPU(func::FuncOp function, bool allowHost) {
 
   Block &old = function.front();
   Target target = getTarget(function);
+  fitAssertions(old);
   fitToEngines(old, target);
   Block &converted = function.getBody().emplaceBlock();
   if (failed(Converter(old, converted, allowHost, target).run())) {

@@ -6,6 +6,8 @@
 
 #include "HostChecks.h"
 
+#include "npu/Dialect/Work.h"
+
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -63,5 +65,6 @@ static LogicalResult check(Operation *op) {
 LogicalResult npu::checkHostBody(HostOp op) {
   WalkResult result = op.getBody()->walk<WalkOrder::PreOrder>(
       [](Operation *nested) -> WalkResult { return check(nested); });
-  return failure(result.wasInterrupted());
+  return failure(result.wasInterrupted() ||
+                 failed(getHostWork(*op.getBody()).checkLimits(op)));
 }

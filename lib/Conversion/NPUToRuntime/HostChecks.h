@@ -11,8 +11,8 @@
 
 namespace npu {
 
-/// Checks that upstream can lower the body of `op`, and that it reaches memory
-/// only in ways that are checked or clamped.
+/// Checks that upstream can lower the body of `op`, that it reaches memory only
+/// in ways that are checked or clamped, and that its work is within the limits.
 mlir::LogicalResult checkHostBody(HostOp op);
 
 } // namespace npu

@@ -7,10 +7,11 @@
 // A kernel is written with vectors from the start, so LLVM needs to optimise
 // nothing. The lanes past the end of a row compute on whatever follows it and
 // are not stored, so a read of a table is clamped here, and a division by
-// `npu-guard-ops`.
+// `npu-guard-ops`. An assertion ignores those lanes.
 
 #include "Kernels.h"
 #include "../Freeze.h"
+#include "AssertionSet.h"
 
 #include "npu/Dialect/Buffers.h"
 #include "npu/Runtime/Driver.h"
@@ -59,13 +60,14 @@ namespace {
 class KernelBuilder {
 public:
   KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
-                const npu_vector_command &command);
+                const npu_vector_command &command, AssertionSet &assertions);
 
   /// Makes the kernel take `value` for `constant`, an op of the body.
   void setParameter(arith::ConstantOp constant, Value value) {
     mapping.map(constant.getResult(), splat(value));
   }
-  void build(Value operandArray, Value rows, Value lanes);
+  /// Returns the address of the first assertion that failed, or null.
+  Value build(Value operandArray, Value rows, Value lanes);
 
 private:
   struct Operand {
@@ -79,10 +81,12 @@ private:
     Value current;
   };
 
+  void buildLoops(Value rows, Value lanes);
   void enterLoop(Value extent, bool isAlongLanes);
   void loadInputs(bool onlyShared);
   void buildPoint();
   void vectorize(Operation &op);
+  void check(cf::AssertOp op);
   Value readTable(memref::LoadOp op);
   Value load(const Operand &operand, Type type);
   void store(const Operand &operand, Value value);
@@ -119,6 +123,9 @@ private:
 
   ImplicitLocOpBuilder &b;
   Block &body;
+  AssertionSet &assertions;
+  /// Where the result of the kernel is kept, if the body has an assertion.
+  Value failedSlot;
   SmallVector<Operand> operands;
   int64_t width = kWidth;
   Value iota;
@@ -129,8 +136,9 @@ private:
 } // namespace
 
 KernelBuilder::KernelBuilder(ImplicitLocOpBuilder &builder, Block &body,
-                             const npu_vector_command &command)
-    : b(builder), body(body) {
+                             const npu_vector_command &command,
+                             AssertionSet &assertions)
+    : b(builder), body(body), assertions(assertions) {
   for (const npu_vector_operand &operand :
        ArrayRef(command.operands, command.num_operands)) {
     operands.push_back({npu_vector_role(operand.role),
@@ -223,7 +231,18 @@ Value KernelBuilder::readTable(memref::LoadOp op) {
       type.getElementType());
 }
 
+void KernelBuilder::check(cf::AssertOp op) {
+  Value holds =
+      arith::SelectOp::create(b, mask, mapping.lookup(op.getArg()),
+                              splat(b.getBoolAttr(true), b.getI1Type()));
+  assertions.createCheck(
+      b, op, LLVM::vector_reduce_and::create(b, b.getI1Type(), holds),
+      failedSlot);
+}
+
 void KernelBuilder::vectorize(Operation &op) {
+  if (auto assertion = dyn_cast<cf::AssertOp>(op))
+    return check(assertion);
   if (auto scalar = dyn_cast<arith::ConstantOp>(op))
     return mapping.map(scalar.getResult(),
                        splat(scalar.getValue(), scalar.getType()));
@@ -270,7 +289,7 @@ void KernelBuilder::loadInputs(bool onlyShared) {
 void KernelBuilder::buildPoint() {
   loadInputs(/*onlyShared=*/false);
   for (Operation &op : body.without_terminator())
-    if (!mapping.contains(op.getResult(0)))
+    if (!op.getNumResults() || !mapping.contains(op.getResult(0)))
       vectorize(op);
   unsigned next = 0;
   for (const Operand &operand : operands)
@@ -278,7 +297,22 @@ void KernelBuilder::buildPoint() {
       store(operand, mapping.lookup(body.back().getOperand(next++)));
 }
 
-void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
+void KernelBuilder::buildLoops(Value rows, Value lanes) {
+  OpBuilder::InsertionGuard guard(b);
+  // With the rows innermost, what depends only on the vectors that they share
+  // is computed once. Lanes that reduce into one element must keep their order.
+  if (width > 1 && llvm::any_of(operands, std::mem_fn(&Operand::isShared))) {
+    enterLoop(lanes, /*isAlongLanes=*/true);
+    loadInputs(/*onlyShared=*/true);
+    enterLoop(rows, /*isAlongLanes=*/false);
+  } else {
+    enterLoop(rows, /*isAlongLanes=*/false);
+    enterLoop(lanes, /*isAlongLanes=*/true);
+  }
+  buildPoint();
+}
+
+Value KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
   int32_t field = 0;
   auto loadField = [&]() -> Value {
     Value pointer =
@@ -296,18 +330,14 @@ void KernelBuilder::build(Value operandArray, Value rows, Value lanes) {
              getVector(b.getI64Type()),
              ArrayRef(llvm::to_vector(llvm::seq<int64_t>(width)))));
 
-  OpBuilder::InsertionGuard guard(b);
-  // With the rows innermost, what depends only on the vectors that they share
-  // is computed once. Lanes that reduce into one element must keep their order.
-  if (width > 1 && llvm::any_of(operands, std::mem_fn(&Operand::isShared))) {
-    enterLoop(lanes, /*isAlongLanes=*/true);
-    loadInputs(/*onlyShared=*/true);
-    enterLoop(rows, /*isAlongLanes=*/false);
-  } else {
-    enterLoop(rows, /*isAlongLanes=*/false);
-    enterLoop(lanes, /*isAlongLanes=*/true);
+  Type pointer = operandArray.getType();
+  Value null = LLVM::ZeroOp::create(b, pointer);
+  if (!body.getOps<cf::AssertOp>().empty()) {
+    failedSlot = LLVM::AllocaOp::create(b, pointer, pointer, constant(1));
+    LLVM::StoreOp::create(b, null, failedSlot);
   }
-  buildPoint();
+  buildLoops(rows, lanes);
+  return failedSlot ? LLVM::LoadOp::create(b, pointer, failedSlot) : null;
 }
 
 //===----------------------------------------------------------------------===//
@@ -340,6 +370,8 @@ static std::vector<uintptr_t> getStructure(Block &body) {
     add(op.getName());
     if (!isa<arith::ConstantIndexOp>(op))
       add(op.getAttrDictionary());
+    if (isa<cf::AssertOp>(op))
+      add(op.getLoc());
     for (Value operand : op.getOperands())
       structure.push_back(positions.at(operand));
     addValues(op.getResults());
@@ -361,24 +393,24 @@ uint32_t KernelSet::add(Location loc, Block &body,
   return kernel->second;
 }
 
-/// Creates an `npu_kernel` that does nothing yet, and that takes
+/// Creates an `npu_kernel` whose block is still empty, and that takes
 /// `numParameters` indices after its own arguments.
 static func::FuncOp createFunction(OpBuilder &builder, Location loc,
                                    const Twine &name,
                                    size_t numParameters = 0) {
-  SmallVector<Type> types = {LLVM::LLVMPointerType::get(builder.getContext()),
-                             builder.getI64Type(), builder.getI64Type()};
+  Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
+  SmallVector<Type> types = {pointer, builder.getI64Type(),
+                             builder.getI64Type()};
   types.append(numParameters, builder.getIndexType());
   auto function = func::FuncOp::create(builder, loc, name.str(),
-                                       builder.getFunctionType(types, {}));
+                                       builder.getFunctionType(types, pointer));
   function.setPrivate();
-  OpBuilder inside = OpBuilder::atBlockEnd(function.addEntryBlock());
-  func::ReturnOp::create(inside, loc);
+  function.addEntryBlock();
   return function;
 }
 
 void KernelSet::create(OpBuilder &builder, StringRef prefix,
-                       const Family &family,
+                       const Family &family, AssertionSet &assertions,
                        MutableArrayRef<func::FuncOp> kernels) {
   auto constants =
       llvm::map_to_vector(family.members, [](const Member &member) {
@@ -398,11 +430,13 @@ void KernelSet::create(OpBuilder &builder, StringRef prefix,
                                          (varying.empty() ? "" : ".shared"),
                                      varying.size());
   auto b = ImplicitLocOpBuilder::atBlockBegin(family.loc, &code.front());
-  KernelBuilder loops(b, *first.body, family.command);
+  KernelBuilder loops(b, *first.body, family.command, assertions);
   for (auto [position, parameter] :
        llvm::zip_equal(varying, code.getArguments().take_back(varying.size())))
     loops.setParameter(constants.front()[position], parameter);
-  loops.build(code.getArgument(0), code.getArgument(1), code.getArgument(2));
+  func::ReturnOp::create(b,
+                         loops.build(code.getArgument(0), code.getArgument(1),
+                                     code.getArgument(2)));
   code.setNoInline(!varying.empty());
 
   for (auto [member, own] : llvm::zip_equal(family.members, constants)) {
@@ -416,14 +450,16 @@ void KernelSet::create(OpBuilder &builder, StringRef prefix,
     SmallVector<Value> arguments(kernel.getArguments());
     for (size_t position : varying)
       arguments.push_back(b.clone(*own[position])->getResult(0));
-    func::CallOp::create(b, code, arguments);
+    func::ReturnOp::create(
+        b, func::CallOp::create(b, code, arguments).getResults());
   }
 }
 
 SmallVector<func::FuncOp> KernelSet::create(OpBuilder &builder,
-                                            StringRef prefix) const {
+                                            StringRef prefix,
+                                            AssertionSet &assertions) const {
   SmallVector<func::FuncOp> kernels(numbers.size());
   for (const Family &family : families)
-    create(builder, prefix, family, kernels);
+    create(builder, prefix, family, assertions, kernels);
   return kernels;
 }

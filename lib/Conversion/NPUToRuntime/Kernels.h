@@ -15,6 +15,8 @@
 
 namespace npu {
 
+class AssertionSet;
+
 /// The `npu_kernel`s of a program, which run the bodies of its commands on
 /// vectors. Bodies that differ only in constant indices, as the slices of a
 /// resize do, are compiled once, and their kernels pass those indices to it.
@@ -27,7 +29,8 @@ public:
   /// Creates the kernels and returns them by number. Their names start with
   /// `prefix`.
   llvm::SmallVector<mlir::func::FuncOp> create(mlir::OpBuilder &builder,
-                                               llvm::StringRef prefix) const;
+                                               llvm::StringRef prefix,
+                                               AssertionSet &assertions) const;
 
 private:
   struct Member {
@@ -42,7 +45,7 @@ private:
   };
 
   static void create(mlir::OpBuilder &builder, llvm::StringRef prefix,
-                     const Family &family,
+                     const Family &family, AssertionSet &assertions,
                      llvm::MutableArrayRef<mlir::func::FuncOp> kernels);
 
   std::vector<Family> families;

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "AssertionSet.h"
 #include "HostChecks.h"
+#include "HostState.h"
 #include "Kernels.h"
 
 #include "npu/Conversion/Entry.h"
@@ -18,6 +20,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AsmState.h"
@@ -93,6 +96,20 @@ static Value createArray(ImplicitLocOpBuilder &b,
   return createArray(b, ValueRange(pointers));
 }
 
+/// The elements of a `tensor.empty` would otherwise be whatever `malloc` left.
+static void zeroEmptyTensors(func::FuncOp function) {
+  function.walk([](tensor::EmptyOp empty) {
+    ImplicitLocOpBuilder b(empty.getLoc(), empty.getContext());
+    b.setInsertionPointAfter(empty);
+    Type element = empty.getType().getElementType();
+    if (!element.isSignlessIntOrIndexOrFloat())
+      return;
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(element));
+    auto fill = linalg::FillOp::create(b, zero, empty.getResult());
+    empty.getResult().replaceAllUsesExcept(fill.getResult(0), fill);
+  });
+}
+
 LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
   auto module = function->getParentOfType<ModuleOp>();
   std::string name = function.getName().str();
@@ -114,7 +131,9 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
   if (failed(constants))
     return failure();
 
-  SmallVector<func::FuncOp> kernels = kernelSet.create(b, name + ".kernel");
+  AssertionSet assertions(function, table->sources);
+  SmallVector<func::FuncOp> kernels =
+      kernelSet.create(b, name + ".kernel", assertions);
   SmallVector<func::FuncOp> hostFunctions;
   for (HostOp op : table->hostOps) {
     if (failed(checkHostBody(op)))
@@ -127,6 +146,8 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
         b, op.getLoc(), name + ".host" + std::to_string(hostFunctions.size()),
         *op.getBody(), locate(op.getInputs()), locate(op.getOutputs())));
     hostFunctions.back().setPrivate();
+    addHostState(hostFunctions.back(), assertions);
+    zeroEmptyTensors(hostFunctions.back());
   }
 
   AsmResourceBlob words = allocateBlob(table->words.size() * sizeof(uint64_t));
@@ -188,6 +209,11 @@ namespace {
 struct ConvertNPUToRuntime
     : npu::impl::ConvertNPUToRuntimePassBase<ConvertNPUToRuntime> {
   using ConvertNPUToRuntimePassBase::ConvertNPUToRuntimePassBase;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    ConvertNPUToRuntimePassBase::getDependentDialects(registry);
+    registry.insert<linalg::LinalgDialect>();
+  }
 
   void runOnOperation() override {
     for (func::FuncOp function : llvm::filter_to_vector(
