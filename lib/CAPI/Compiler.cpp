@@ -103,6 +103,7 @@ MlirLogicalResult npuModelPrintTrace(NpuModel handle,
   if (failed(model.ensureTimed()))
     return mlirLogicalResultFailure();
   mlir::detail::CallbackOstream os(callback, userData);
-  writeTrace(model.getReport(/*compileSeconds=*/0), model.getTimeline(), os);
+  Report report = model.getReport(/*compileSeconds=*/0);
+  writeTrace(report, *report.timeline, os);
   return mlirLogicalResultSuccess();
 }

@@ -249,6 +249,7 @@ struct LoadWholeElements
 void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
   passes.addPass(createClampIndicesPass());
   passes.addPass(std::make_unique<LowerTensors>());
+  passes.addPass(createStopLoopsPass());
   passes.addPass(createGuardOpsPass());
   passes.addPass(createTosaToArithPass(
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));

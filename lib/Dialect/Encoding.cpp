@@ -10,6 +10,7 @@
 
 #include "npu/Dialect/Reductions.h"
 #include "npu/Dialect/ScalarBody.h"
+#include "npu/Dialect/Work.h"
 #include "npu/Machine/Timing.h"
 
 using namespace mlir;
@@ -257,8 +258,11 @@ npu_vector_command npu::encode(VectorOpInterface op, const MemoryMap &memory) {
 
 npu_host_command npu::encode(HostOp op) {
   npu_host_command command{};
-  command.points = op.getPoints();
-  command.ops = op.getOps();
+  // An op with more points is refused when its code is generated.
+  HostWork work = getHostWork(*op.getBody());
+  command.points = std::min(work.points, HostWork::kMaxPoints);
+  command.ops = work.ops;
+  command.depends_on_data = !work.metered.empty();
   for (Type type : op.getInputs().getTypes())
     command.read_bytes += getDenseBytes(cast<ShapedType>(type));
   for (Type type : op.getOutputs().getTypes())

@@ -16,7 +16,8 @@ static_assert(std::has_unique_object_representations_v<npu_table> &&
               std::has_unique_object_representations_v<npu_descriptor> &&
               std::has_unique_object_representations_v<npu_matrix_command> &&
               std::has_unique_object_representations_v<npu_vector_command> &&
-              std::has_unique_object_representations_v<npu_host_command>);
+              std::has_unique_object_representations_v<npu_host_command> &&
+              std::has_unique_object_representations_v<npu_host_operand>);
 
 /// Appends bytes, and zeros up to a whole word.
 static void append(std::vector<uint64_t> &words, const void *data,
@@ -49,8 +50,14 @@ void TableBuilder::add(const npu_vector_command &command) {
                 command.num_operands * sizeof(npu_vector_operand));
 }
 
-void TableBuilder::add(const npu_host_command &command) {
-  addRecord(NPU_RECORD_HOST, &command, sizeof(command));
+void TableBuilder::add(npu_host_command command,
+                       const std::vector<npu_host_operand> &operands) {
+  command.num_operands = operands.size();
+  std::vector<uint64_t> payload;
+  append(payload, &command, sizeof(command));
+  for (const npu_host_operand &operand : operands)
+    append(payload, &operand, sizeof(operand));
+  addRecord(NPU_RECORD_HOST, payload.data(), payload.size() * sizeof(uint64_t));
 }
 
 void TableBuilder::addWait(const npu_header &header) {

@@ -105,11 +105,19 @@ void Writer::write(Operation *op) {
     command.header = getHeader(op, {});
     command.function = table.hostOps.size();
     table.hostOps.push_back(host);
-    builder.add(command);
+    std::vector<npu_host_operand> operands;
+    for (auto [index, buffer] : llvm::enumerate(op->getOperands())) {
+      Address address = table.memory.lookup(buffer);
+      operands.push_back({uint32_t(address.memory),
+                          /*is_output=*/index >= host.getInputs().size(),
+                          address.offsetBytes,
+                          getDenseBytes(cast<ShapedType>(buffer.getType()))});
+    }
+    builder.add(command, operands);
   }
 }
 
-/// The simulator checks what commands write, but cannot see into a host op.
+/// The code of a host op takes it that its outputs share no byte with others.
 static LogicalResult checkOutputs(HostOp op, const MemoryMap &memory,
                                   int64_t numArguments) {
   auto getEnd = [&](Value buffer) {

@@ -146,7 +146,7 @@ std::string Executable::getPage(double compileSeconds) {
   if (llvm::Error error = checkPageSupport())
     throw Error(llvm::toString(std::move(error)));
   return print(compileSeconds, [&](const Report &report, raw_ostream &os) {
-    writePage(report, model->getTimeline(),
+    writePage(report, *report.timeline,
               llvm::sys::path::filename(session->name), os);
   });
 }
@@ -154,7 +154,7 @@ std::string Executable::getPage(double compileSeconds) {
 std::string Executable::getTrace() {
   return print(/*compileSeconds=*/0,
                [&](const Report &report, raw_ostream &os) {
-                 writeTrace(report, model->getTimeline(), os);
+                 writeTrace(report, *report.timeline, os);
                });
 }
 

@@ -21,7 +21,9 @@ public:
   void addChain(const std::vector<npu_descriptor> &chain);
   void add(const npu_matrix_command &command);
   void add(const npu_vector_command &command);
-  void add(const npu_host_command &command);
+  /// Sets the `num_operands` of the command.
+  void add(npu_host_command command,
+           const std::vector<npu_host_operand> &operands = {});
   void addWait(const npu_header &header);
 
   /// Returns the table, which starts with an `npu_table`.

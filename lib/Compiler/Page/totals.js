@@ -11,7 +11,7 @@ function showTotals({ title, target, total }) {
   const roofline = Math.max(total.ideal_matrix_cycles, total.idealDramCycles);
   const milliseconds = total.cycles / target.clock_mhz / 1e3;
   const figures = [
-    ["Time", `${formatRate(milliseconds)} ms`],
+    [total.cycles_are_lower_bound ? "Time, at least" : "Time", `${formatRate(milliseconds)} ms`],
     ["Of the roofline's speed", formatShare(roofline, total.cycles)],
     ["DRAM traffic", formatBytes(total.bytes)],
     ["MAC use", formatShare(total.mac_utilization, 1)],
