@@ -180,7 +180,8 @@ static LogicalResult checkOp(Operation *op) {
   if (auto cast = dyn_cast<tensor::CastOp>(op))
     return checkCast(cast);
   if (auto assertion = dyn_cast<cf::AssertOp>(op);
-      assertion && matchPattern(assertion.getArg(), m_Zero()))
+      assertion && isa<func::FuncOp>(op->getParentOp()) &&
+      matchPattern(assertion.getArg(), m_Zero()))
     return emitError(op->getLoc())
            << "the assertion '" << assertion.getMsg()
            << "' always fails; give the arguments shapes that fit the model";

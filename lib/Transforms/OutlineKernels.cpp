@@ -7,6 +7,8 @@
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
 using namespace mlir;
 using namespace npu;
 
@@ -23,6 +25,9 @@ static llvm::hash_code hashBody(Block &body) {
                                      &op, OperationEquivalence::ignoreHashValue,
                                      OperationEquivalence::ignoreHashValue,
                                      OperationEquivalence::IgnoreLocations));
+  // An assertion reports its own place, so bodies that differ in it stay apart.
+  for (auto assertion : body.getOps<cf::AssertOp>())
+    hash = llvm::hash_combine(hash, assertion.getLoc());
   return hash;
 }
 
