@@ -7,6 +7,7 @@ npu_add_mlir_library(Transforms
   Decisions.cpp
   DoubleBuffer.cpp
   Folding.cpp
+  FuseAssertions.cpp
   FuseElementwise.cpp
   GraphModel.cpp
   GroupEmitter.cpp

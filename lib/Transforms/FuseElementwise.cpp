@@ -4,6 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FuseAssertions.h"
+
 #include "npu/Transforms/Folding.h"
 #include "npu/Transforms/Passes.h"
 #include "npu/Transforms/Transforms.h"
@@ -152,9 +154,9 @@ static LogicalResult inlineConstantInput(linalg::GenericOp op,
 static RewritePatternSet getFusionPatterns(MLIRContext *context,
                                            bool mayWiden) {
   RewritePatternSet offered(context), patterns(context);
-  linalg::populateElementwiseOpsFusionPatterns(
-      offered,
-      [=](OpOperand *operand) { return shouldFuse(operand, mayWiden); });
+  populateFusionWithAssertions(offered, [=](OpOperand *operand) {
+    return shouldFuse(operand, mayWiden);
+  });
   linalg::populateFoldReshapeOpsByExpansionPatterns(offered, shouldSinkReshape);
   linalg::populateFoldReshapeOpsByCollapsingPatterns(offered,
                                                      shouldSinkReshape);
@@ -163,7 +165,7 @@ static RewritePatternSet getFusionPatterns(MLIRContext *context,
                {"DeduplicateAndRemoveDeadOperandsAndResults",
                 "FoldFillWithGenericOp",
                 "FoldWithProducerReshapeOpByCollapsing",
-                "FoldWithProducerReshapeOpByExpansion", "FuseElementwiseOps",
+                "FoldWithProducerReshapeOpByExpansion", "FuseAssertingProducer", "FuseElementwiseOps",
                 "MoveInitOperandsToInput", "RemoveOutsDependency"});
   patterns.add(inlineConstantInput);
   addReshapeMerging(patterns);
