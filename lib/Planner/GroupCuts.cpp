@@ -103,6 +103,15 @@ bool GroupPlanner::Search::propagate(size_t level, int loop, int64_t size,
           steps.back(),
           ceilDiv(member.layer->loops[own].extent - rows.begin, rows.step));
   }
+  // The strips of a layer that asserts may not leave any of it out.
+  for (const Member &member : group.members) {
+    const auto &[own, rows] = member.cuts[level];
+    if (std::ranges::any_of(member.layer->stages, &Stage::asserts) &&
+        (rows.begin > 0 || rows.getSize() < rows.step ||
+         rows.end + (steps.back() - 1) * rows.step <
+             member.layer->loops[own].extent))
+      return false;
+  }
   group.numShared = level + 1;
   return true;
 }

@@ -37,6 +37,7 @@ static std::vector<int64_t> getSignature(const Layer &layer) {
     for (const std::vector<int> *list :
          {&stage.operands, &stage.loops, &stage.indexedLoops})
       key.insert(key.end(), list->begin(), list->end());
+    key.push_back(stage.asserts);
   }
   return key;
 }

@@ -225,6 +225,7 @@ LogicalResult ModelBuilder::addStage(ComputeOpInterface command) {
     stage.ops = bodies.getOps(vector);
     stage.isSerial = bodies.isSerial(vector);
     describeTail(vector, stage);
+    stage.asserts = hasAssertion(bodies.getBody(vector).getParentOp());
     for (auto [index, loop] : llvm::enumerate(layer.loops))
       if (isa<MapOp>(vector) && loop.extent > 1 &&
           llvm::is_contained(stage.loops, int(index)) == loop.isReduction)

@@ -104,6 +104,8 @@ struct Stage {
   bool onlyNarrows = false;
   /// Its one output has the type and the layout of that result, which it reads.
   bool canRunInPlace = false;
+  /// Its body has an assertion, so it must run even where no output is needed.
+  bool asserts = false;
 };
 
 /// A loop nest around a few stages. One of them, the main stage, has all of the
