@@ -6,6 +6,8 @@
 
 #include "Movement.h"
 
+#include "npu/Dialect/ScalarBody.h"
+
 #include "mlir/IR/Matchers.h"
 
 #include <numeric>
@@ -108,7 +110,7 @@ bool npu::isForwardSlice(OffsetSizeAndStrideOpInterface op) {
 
 bool npu::isUniformPadding(tensor::PadOp pad) {
   return pad.getLow().empty() && pad.getHigh().empty() &&
-         pad.getConstantPaddingValue();
+         pad.getConstantPaddingValue() && !hasAssertion(pad);
 }
 
 TypedAttr npu::getConstantPadding(tensor::PadOp pad) {
