@@ -191,6 +191,9 @@ static LogicalResult run(const Flags &flags, Converter convert) {
                   .str());
     if (!flags.timingOnly)
       results = model->run(*inputs);
+    if (failed(results) && flags.inputs.empty() && !inputs->empty())
+      llvm::errs() << "note: the inputs were random; give real ones with "
+                      "--input, or use --timing-only\n";
     if (failed(results) || (flags.timingOnly && failed(model->runDry())))
       return failure();
     if (flags.shuffle.getNumOccurrences() &&
