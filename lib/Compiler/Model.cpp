@@ -107,7 +107,7 @@ FailureOr<double> Model::timeCommands(const std::stop_token &stop) {
 
 LogicalResult Model::runDry() { return countRun(timeCommands({})); }
 
-LogicalResult Model::ensureTimed(std::stop_token stop) {
+LogicalResult Model::ensureTimed(const std::stop_token &stop) {
   if (std::lock_guard lock(mutex); timeline)
     return success();
   FailureOr<double> seconds = timeCommands(stop);
@@ -139,7 +139,8 @@ findOutOfRange(Type type, const void *data) {
 }
 
 LogicalResult Model::run(ArrayRef<const void *> arguments,
-                         ArrayRef<void *> results, std::stop_token stop) {
+                         ArrayRef<void *> results,
+                         const std::stop_token &stop) {
   FunctionType signature = getSignature();
   if (!entry)
     return emitError(getLoc(), "the model was compiled for timing only");

@@ -43,6 +43,23 @@ func.func @gather(%x: tensor<37xi32>) -> tensor<37xi32> {
   return %y : tensor<37xi32>
 }
 
+// A sum of products that the vector engine takes keeps its assertion, at no charge.
+// REDEFINE: %{entry} = scaled
+// RUN: %{passes} --expect='len(layers) == 1' && %{fails}
+func.func @scaled(%x: tensor<37xi32>) -> tensor<i32> {
+  %ten = arith.constant 10 : i32
+  %start = arith.constant dense<0> : tensor<i32>
+  %y = linalg.reduce ins(%x : tensor<37xi32>) outs(%start : tensor<i32>) dimensions = [0] (%a: i32, %sum: i32) {
+    %fits = arith.cmpi slt, %a, %ten : i32
+    // scaled: assertions.mlir:[[@LINE+1]]:5: error: assertion failed: too large
+    cf.assert %fits, "too large"
+    %term = arith.muli %a, %ten : i32
+    %next = arith.addi %sum, %term : i32
+    linalg.yield %next : i32
+  }
+  return %y : tensor<i32>
+}
+
 // Two ops have the same body, and nothing uses their results. Only the second sees the last number.
 // REDEFINE: %{entry} = unused
 // RUN: %{passes} && %{fails}
@@ -125,6 +142,9 @@ func.func @loop(%x: tensor<37xi32>) -> i32 {
   }
   return %y : i32
 }
+
+// RUN: %refused npu-run %s --entry=gather | FileCheck %s --check-prefix=RANDOM
+// RANDOM: note: the inputs were random; give real ones with --input
 
 // Every stage prints, parses and still asserts.
 // RUN: npu-opt %s --npu-prepare=entry=top --convert-linalg-to-npu --mlir-print-debuginfo -o layers.mlir

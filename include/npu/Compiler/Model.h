@@ -42,14 +42,14 @@ public:
   /// After any failure the results are undefined, and the model can run again.
   mlir::LogicalResult run(llvm::ArrayRef<const void *> arguments,
                           llvm::ArrayRef<void *> results,
-                          std::stop_token stop = {});
+                          const std::stop_token &stop = {});
   /// Shuffles later runs, as `Simulator::setShuffleSeed` does.
   void setShuffleSeed(std::optional<uint64_t> seed);
   /// Checks and times the commands without executing them.
   mlir::LogicalResult runDry();
 
   /// Does so unless it has run.
-  mlir::LogicalResult ensureTimed(std::stop_token stop = {});
+  mlir::LogicalResult ensureTimed(const std::stop_token &stop = {});
   bool computesValues() const { return entry; }
   /// Returns true if data decides the trips of a host op's loop, and so the
   /// time of a run. The model must have been timed.

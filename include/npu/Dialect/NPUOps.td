@@ -298,8 +298,11 @@ def NPU_HostOp : NPU_Op<"host", [AttrSizedOperandSegments, IsolatedFromAbove, Si
     Waits for every queue to drain, and runs its body, which takes the contents
     of the inputs and yields those of the outputs: a tensor for each, or a
     scalar for one of rank 0. The buffers are dense and in DRAM, and `()` stands
-    for no inputs. The machine charges for `points` times `ops`, or for the
-    buffers' bytes if that is more.
+    for none. An op without outputs must have a `cf.assert` in its body.
+
+    The machine charges for the ops that the body runs, or for the buffers' bytes
+    if that is more. `points` and `ops` only show a reader what the compiler
+    counted: whatever they say, the body is counted again.
 
     ```mlir
     npu.host "reverse" %x into %y : memref<8xf32> -> memref<8xf32>

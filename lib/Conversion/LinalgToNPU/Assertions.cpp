@@ -8,6 +8,7 @@
 #include "ConstantFolder.h"
 #include "MatrixMatch.h"
 #include "Rewriting.h"
+#include "VectorMatch.h"
 
 #include "npu/Dialect/ScalarBody.h"
 
@@ -38,7 +39,8 @@ static bool alwaysHolds(linalg::LinalgOp op, cf::AssertOp assertion) {
   return view && view->splat && cast<BoolAttr>(view->splat).getValue();
 }
 
-static bool isMatrixOpButForAssertions(linalg::LinalgOp op) {
+static bool isMatrixOpButForAssertions(linalg::LinalgOp op,
+                                       const Target &target) {
   if (!op.getNumReductionLoops())
     return false;
   OwningOpRef<Operation *> copy = op->clone();
@@ -46,7 +48,10 @@ static bool isMatrixOpButForAssertions(linalg::LinalgOp op) {
   for (cf::AssertOp assertion : getAssertions(bare))
     assertion.erase();
   eraseDeadOps(*bare.getBlock());
-  return findProduct(bare) || !matchMatrix(bare).empty();
+  // A sum of products that the vector engine takes stays there.
+  return !matchMatrix(bare).empty() ||
+         (findProduct(bare) &&
+          !llvm::expectedToOptional(matchVector(op, target)));
 }
 
 /// Moves `assertion` to a new op before `op`, with only the operands and the
@@ -101,12 +106,13 @@ static void moveToOwnOp(linalg::LinalgOp op, cf::AssertOp assertion) {
   assertion.erase();
 }
 
-void npu::fitAssertions(Block &block) {
+void npu::fitAssertions(Block &block, const Target &target) {
   for (auto op : llvm::to_vector(block.getOps<linalg::LinalgOp>())) {
     if (!hasAssertion(op) || !op.hasPureTensorSemantics() ||
         llvm::is_contained(op.getStaticLoopRanges(), 0))
       continue;
-    bool mustMove = !op->getNumResults() || isMatrixOpButForAssertions(op);
+    bool mustMove =
+        !op->getNumResults() || isMatrixOpButForAssertions(op, target);
     for (cf::AssertOp assertion : getAssertions(op)) {
       sinkComparison(assertion);
       if (alwaysHolds(op, assertion))

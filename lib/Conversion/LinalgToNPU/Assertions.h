@@ -7,6 +7,8 @@
 #ifndef NPU_LIB_CONVERSION_LINALGTONPU_ASSERTIONS_H
 #define NPU_LIB_CONVERSION_LINALGTONPU_ASSERTIONS_H
 
+#include "npu/Machine/Target.h"
+
 #include "mlir/IR/Block.h"
 
 namespace npu {
@@ -17,7 +19,7 @@ namespace npu {
 /// - The matrix engine cannot assert, so the assertions of a convolution, a
 ///   pool or a product move to elementwise ops of their own.
 /// - So do those of an op without results, since a command needs an output.
-void fitAssertions(mlir::Block &block);
+void fitAssertions(mlir::Block &block, const Target &target);
 
 } // namespace npu
 

@@ -243,7 +243,7 @@ LogicalResult npu::convertLinalgToNPU(func::FuncOp function, bool allowHost) {
 
   Block &old = function.front();
   Target target = getTarget(function);
-  fitAssertions(old);
+  fitAssertions(old, target);
   fitToEngines(old, target);
   Block &converted = function.getBody().emplaceBlock();
   if (failed(Converter(old, converted, allowHost, target).run())) {
