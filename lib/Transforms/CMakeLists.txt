@@ -28,6 +28,7 @@ npu_add_mlir_library(Transforms
   Programs.cpp
   Schedule.cpp
   SelectLayout.cpp
+  StandIns.cpp
   StaticShapes.cpp
   TargetFile.cpp
   Tflite.cpp

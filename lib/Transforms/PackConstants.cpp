@@ -8,6 +8,7 @@
 
 #include "npu/Machine/Arithmetic.h"
 #include "npu/Transforms/Passes.h"
+#include "npu/Transforms/StandIns.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -54,7 +55,10 @@ static void gather(const Transfer &transfer, int level, const char *source,
 static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
                  const Target &target) {
   std::vector<char> storage;
-  FailureOr<ArrayRef<char>> bytes = getBytes(constant.getValue(), storage);
+  // The tiles of a stand-in get their places, but have no bytes to gather.
+  bool hasBytes = !isStandIn(constant.getValue());
+  FailureOr<ArrayRef<char>> bytes =
+      hasBytes ? getBytes(constant.getValue(), storage) : ArrayRef<char>();
   int64_t elementBytes = getElementBytes(constant.getType().getElementType());
   if (failed(bytes) ||
       llvm::all_of(
@@ -66,11 +70,13 @@ static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
     return;
 
   // Tiles that overlap, or that are cut in several ways, are stored again.
-  int64_t limitBytes =
-      std::min<int64_t>(4 * bytes->size() + 65536, kMaxBufferBytes);
+  int64_t limitBytes = std::min<int64_t>(
+      4 * getDenseBytes(constant.getValue().getShapedType()) + 65536,
+      kMaxBufferBytes);
   int64_t alignBytes = std::lcm(
       std::lcm(target.dram_burst_bytes, target.dma_align_bytes), int64_t{8});
   std::vector<char> packed;
+  int64_t packedBytes = 0;
   std::map<std::vector<int64_t>, int64_t> tileOffsets;
   for (Load &load : loads) {
     Transfer &transfer = load.rooted.transfer;
@@ -80,10 +86,13 @@ static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
     for (const Transfer::Level &level : levels)
       tile.insert(tile.end(), {level.extent, level.dramStride});
     auto [entry, isNew] =
-        tileOffsets.try_emplace(tile, roundUp(packed.size(), alignBytes));
+        tileOffsets.try_emplace(tile, roundUp(packedBytes, alignBytes));
     if (isNew) {
-      if (entry->second + transfer.getSizeBytes() > limitBytes)
+      packedBytes = entry->second + transfer.getSizeBytes();
+      if (packedBytes > limitBytes)
         return;
+    }
+    if (isNew && hasBytes) {
       packed.resize(entry->second);
       gather(transfer, transfer.numLevels - 1,
              bytes->data() + transfer.dramOffset, packed);
@@ -96,14 +105,16 @@ static void pack(npu::ConstantOp constant, MutableArrayRef<Load> loads,
   }
 
   OpBuilder builder(constant);
-  packed.resize(roundUp(packed.size(), elementBytes));
+  packedBytes = roundUp(packedBytes, elementBytes);
+  packed.resize(hasBytes ? packedBytes : 0);
   Type elementType = constant.getType().getElementType();
   if (hasSpareBits(elementType))
     elementType = builder.getIntegerType(8 * elementBytes);
-  auto type = RankedTensorType::get(packed.size() / elementBytes, elementType);
+  auto type = RankedTensorType::get(packedBytes / elementBytes, elementType);
   Value replacement = npu::ConstantOp::create(
       builder, constant.getLoc(),
-      DenseElementsAttr::getFromRawBuffer(type, packed));
+      hasBytes ? ElementsAttr(DenseElementsAttr::getFromRawBuffer(type, packed))
+               : ElementsAttr(createStandIn(type)));
   for (Load &load : loads) {
     builder.setInsertionPoint(load.op);
     load.rooted.dram = replacement;

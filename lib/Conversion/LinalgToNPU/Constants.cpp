@@ -8,6 +8,10 @@
 
 #include "npu/Dialect/Buffers.h"
 #include "npu/Dialect/NPU.h"
+#include "npu/Transforms/StandIns.h"
+
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace npu;
@@ -18,6 +22,12 @@ bool npu::isConstant(const TensorView &view) {
   return view.splat || (view.root.getDefiningOp<npu::ConstantOp>() &&
                         (type.isIndex() || type.getIntOrFloatBitWidth() ==
                                                8 * getElementBytes(type)));
+}
+
+bool npu::isStandIn(const TensorView &view) {
+  auto constant =
+      view.splat ? nullptr : view.root.getDefiningOp<npu::ConstantOp>();
+  return constant && isStandIn(constant.getValue());
 }
 
 TensorView npu::createConstant(OpBuilder &builder, Location loc,
@@ -84,24 +94,43 @@ static void copyPart(Part part, char *destination) {
            destination + part.to.offset * elementBytes, run * elementBytes);
 }
 
-DenseElementsAttr npu::foldParts(const TensorView &layout,
-                                 ArrayRef<Part> parts) {
+ElementsAttr npu::foldParts(const TensorView &layout, ArrayRef<Part> parts) {
   auto type = RankedTensorType::get(layout.shape, layout.elementType);
+  if (llvm::any_of(parts,
+                   [](const Part &part) { return isStandIn(part.from); }))
+    return createStandIn(type);
   std::vector<char> bytes(getDenseBytes(type));
   for (const Part &part : parts)
     copyPart(part, bytes.data());
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
+ElementsAttr npu::foldView(const TensorView &view) {
+  if (isStandIn(view))
+    return createStandIn(RankedTensorType::get(view.shape, view.elementType));
+  return getElements(view);
+}
+
 DenseElementsAttr npu::getElements(const TensorView &view) {
+  auto type = RankedTensorType::get(view.shape, view.elementType);
   if (view.splat)
-    return DenseElementsAttr::get(
-        RankedTensorType::get(view.shape, view.elementType), view.splat);
-  auto layout = TensorView::getLayout(view.shape, view.elementType);
-  return foldParts(layout, Part{view, layout});
+    return DenseElementsAttr::get(type, view.splat);
+  std::vector<char> bytes(getDenseBytes(type));
+  copyElements(view, bytes.data());
+  return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
 void npu::copyElements(const TensorView &view, void *destination) {
-  copyPart({view, TensorView::getLayout(view.shape, view.elementType)},
-           static_cast<char *>(destination));
+  auto *bytes = static_cast<char *>(destination);
+  if (!isStandIn(view))
+    return copyPart({view, TensorView::getLayout(view.shape, view.elementType)},
+                    bytes);
+  auto standIn = cast<DenseResourceElementsAttr>(
+      view.root.getDefiningOp<npu::ConstantOp>().getValue());
+  size_t sizeBytes =
+      llvm::product_of(view.shape) * getElementBytes(view.elementType);
+  inventElements(view.elementType,
+                 llvm::xxh3_64bits(standIn.getRawHandle().getKey()) +
+                     view.offset,
+                 {bytes, sizeBytes});
 }

@@ -10,6 +10,7 @@
 #include "Rewriting.h"
 
 #include "npu/Conversion/Passes.h"
+#include "npu/Transforms/StandIns.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/IR/AsmState.h"
@@ -168,6 +169,10 @@ FailureOr<Value> Folder::createFilter(OpBuilder &builder,
   Value filter = match.filter.operand->get();
   if (llvm::all_of(scales, [](double scale) { return scale == 1; }))
     return filter;
+  auto type = cast<ShapedType>(filter.getType());
+  if (isStandIn(weights))
+    return arith::ConstantOp::create(builder, op->getLoc(), createStandIn(type))
+        .getResult();
   int64_t count = llvm::product_of(weights.shape);
   AsmResourceBlob blob =
       HeapAsmResourceBlob::allocate(count * sizeof(float), alignof(float));
@@ -188,8 +193,7 @@ FailureOr<Value> Folder::createFilter(OpBuilder &builder,
   // A resource is neither hashed nor copied, as a dense attribute would be.
   return arith::ConstantOp::create(
              builder, op->getLoc(),
-             DenseResourceElementsAttr::get(cast<ShapedType>(filter.getType()),
-                                            name, std::move(blob)))
+             DenseResourceElementsAttr::get(type, name, std::move(blob)))
       .getResult();
 }
 
