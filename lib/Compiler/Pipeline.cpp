@@ -13,6 +13,7 @@
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/NPU.h"
 #include "npu/Transforms/Passes.h"
+#include "npu/Transforms/StandIns.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -38,7 +39,7 @@ void npu::buildPreparation(OpPassManager &passes,
 }
 
 void npu::buildScheduling(OpPassManager &passes, const PipelineOptions &options,
-                          bool dryRun) {
+                          Purpose purpose) {
   passes.addPass(createCheckConvertedPass(options));
   OpPassManager &structured = passes.nest<func::FuncOp>();
   structured.addPass(createSinkDequantizePass());
@@ -57,13 +58,15 @@ void npu::buildScheduling(OpPassManager &passes, const PipelineOptions &options,
 
   OpPassManager &flat = passes.nest<func::FuncOp>();
   flat.addPass(createUnrollPass());
+  if (purpose == Purpose::Time)
+    flat.addPass(createDropWeightsPass());
   flat.addPass(createPackConstantsPass());
   flat.addPass(createLegalizeDmaPass());
   flat.addPass(createAllocatePass());
   flat.addPass(createSchedulePass());
   flat.addPass(createOverlapPass({/*serial=*/options.buffers == 1}));
   flat.addPass(createChainDmaPass({options.maxChain}));
-  passes.addPass(createConvertNPUToRuntimePass({dryRun}));
+  passes.addPass(createConvertNPUToRuntimePass({.dryRun = purpose == Purpose::HandOver}));
 }
 
 void npu::buildOffloadPipeline(OpPassManager &passes,

@@ -68,9 +68,10 @@ ScheduledProgram::ScheduledProgram(OwningOpRef<ModuleOp> source,
 
 FailureOr<ScheduledProgram>
 ScheduledProgram::schedule(OwningOpRef<ModuleOp> prepared,
-                           const PipelineOptions &options) {
+                           const PipelineOptions &options,
+                           bool computesValues) {
   if (failed(runPasses(*prepared, [&](OpPassManager &passes) {
-        buildScheduling(passes, options, /*dryRun=*/false);
+        buildScheduling(passes, options, computesValues ? Purpose::Simulate : Purpose::Time);
       })))
     return failure();
   FailureOr<LLVM::LLVMFuncOp> entry = selectEntry(*prepared, options.entry);

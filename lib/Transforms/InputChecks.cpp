@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "npu/Transforms/StandIns.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -188,7 +189,7 @@ static LogicalResult checkOp(Operation *op) {
   for (NamedAttribute attribute : op->getAttrs()) {
     auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
     std::vector<char> storage;
-    if (resource && failed(getBytes(resource, storage)))
+    if (resource && !isStandIn(resource) && failed(getBytes(resource, storage)))
       return emitError(op->getLoc())
              << "the resource '" << resource.getRawHandle().getKey()
              << "' does not hold the " << getDenseBytes(resource.getType())

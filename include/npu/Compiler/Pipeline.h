@@ -70,13 +70,23 @@ void buildOffloadPipeline(mlir::OpPassManager &passes,
 /// is already done.
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
 
-/// Its two parts for one function. The first leaves the reference for results,
-/// and the second the command table. A caller that will itself run the table on
-/// the simulator can spare it the `dryRun`, which makes the same checks.
+/// What a command table is made for.
+enum class Purpose : uint8_t {
+  /// Someone else will run it, so it is first checked by a dry run.
+  HandOver,
+  /// The caller will run it on the simulator, which makes the same checks.
+  Simulate,
+  /// The caller will only time it, so it needs no weights either.
+  Time,
+};
+
+/// The two parts of the pipeline for one function. The first leaves a static
+/// function in linalg, and the second its command table.
 void buildPreparation(mlir::OpPassManager &passes,
                       const PipelineOptions &options);
 void buildScheduling(mlir::OpPassManager &passes,
-                     const PipelineOptions &options, bool dryRun = true);
+                     const PipelineOptions &options,
+                     Purpose purpose = Purpose::HandOver);
 
 } // namespace npu
 

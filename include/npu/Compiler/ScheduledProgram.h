@@ -22,7 +22,7 @@ public:
   /// Takes a module that `buildPreparation`'s passes have left.
   static mlir::FailureOr<ScheduledProgram>
   schedule(mlir::OwningOpRef<mlir::ModuleOp> prepared,
-           const PipelineOptions &options);
+           const PipelineOptions &options, bool computesValues = true);
 
   /// Brings the kernels and the host ops to the LLVM dialect.
   mlir::LogicalResult lowerToLLVM();

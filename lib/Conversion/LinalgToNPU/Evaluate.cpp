@@ -9,6 +9,7 @@
 #include "Movement.h"
 
 #include "npu/Dialect/Buffers.h"
+#include "npu/Transforms/StandIns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -68,7 +69,7 @@ public:
   }
 
   /// Returns the elements, with a size of 1 for each loop that does not matter.
-  DenseElementsAttr run(Value value);
+  ElementsAttr run(Value value);
 
 private:
   /// Collects what `value` is computed from. Fails if any of it is unknown.
@@ -159,9 +160,17 @@ LogicalResult Evaluator::fold(Operation *scalarOp) {
   return success();
 }
 
-DenseElementsAttr Evaluator::run(Value value) {
+ElementsAttr Evaluator::run(Value value) {
   if (failed(collect(value)) || llvm::product_of(shape) > kMaxEvaluatedElements)
     return {};
+  // Stand-ins give a stand-in, if the ops fold at a sample of the points.
+  auto type = RankedTensorType::get(shape, value.getType());
+  bool isSample = type.getNumElements() > 1 &&
+                  llvm::any_of(sources, [](const auto &source) {
+                    return isStandIn(source.second);
+                  });
+  if (isSample)
+    llvm::fill(shape, 1);
   for (auto &[source, view] : sources) {
     view.shape = shape;
     set(source, getElements(view));
@@ -171,12 +180,14 @@ DenseElementsAttr Evaluator::run(Value value) {
       return {};
   DenseElementsAttr elements;
   (void)matchPattern(known.lookup(value), m_Constant(&elements));
+  if (isSample && elements)
+    return createStandIn(type);
   return elements;
 }
 
 std::optional<TensorView> npu::evaluate(OpBuilder &builder, linalg::LinalgOp op,
                                         Value value, ConstantLookup lookUp) {
-  DenseElementsAttr elements = Evaluator(op, lookUp).run(value);
+  ElementsAttr elements = Evaluator(op, lookUp).run(value);
   if (!elements)
     return std::nullopt;
   return createConstant(builder, op.getLoc(), elements)

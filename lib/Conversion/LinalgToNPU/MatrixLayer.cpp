@@ -138,8 +138,7 @@ static LetteredBuffer getFilter(TensorStore &store, const MatrixMatch &match) {
     return store.getOperand(op.getLoc(), view, match.letters);
 
   order = order.erase(channels, 1) + 'c';
-  DenseElementsAttr values =
-      getElements(getOrdered(view, match.letters, order));
+  ElementsAttr values = foldView(getOrdered(view, match.letters, order));
   return {npu::ConstantOp::create(store.builder, op.getLoc(), values), order};
 }
 

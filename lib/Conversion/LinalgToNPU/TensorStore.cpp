@@ -289,7 +289,7 @@ void TensorStore::copy(Location loc, const TensorView &from,
 TensorView TensorStore::copyToNew(Location loc, const TensorView &view) {
   if (canFold(view, Part{view, view}))
     return TensorView::getDense(
-        npu::ConstantOp::create(builder, loc, getElements(view)), view.shape);
+        npu::ConstantOp::create(builder, loc, foldView(view)), view.shape);
   TensorView dense = allocate(loc, view.shape, view.elementType);
   copy(loc, view, dense);
   return dense;

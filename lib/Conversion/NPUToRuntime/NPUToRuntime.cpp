@@ -15,6 +15,7 @@
 #include "npu/Dialect/Encoding.h"
 #include "npu/Transforms/CommandTable.h"
 #include "npu/Transforms/Decisions.h"
+#include "npu/Transforms/StandIns.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -127,7 +128,11 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
       });
   if (failed(table) || (dryRun && failed(table->dryRun(function))))
     return failure();
-  FailureOr<AsmResourceBlob> constants = ::packConstants(table->memory);
+  bool hasStandIns = llvm::any_of(table->memory.constants, [](auto placed) {
+    return isStandIn(placed.first.getValue());
+  });
+  FailureOr<AsmResourceBlob> constants =
+      hasStandIns ? allocateBlob(0) : ::packConstants(table->memory);
   if (failed(constants))
     return failure();
 
@@ -157,6 +162,9 @@ LogicalResult npu::convertNPUToRuntime(func::FuncOp function, bool dryRun) {
       createGlobal(b, name + kTableSuffix, std::move(words));
   LLVM::GlobalOp constantsGlobal =
       createGlobal(b, name + kConstantsSuffix, std::move(*constants));
+  if (hasStandIns)
+    constantsGlobal.setValueAttr(
+        createStandIn(RankedTensorType::get(1, b.getI8Type())));
 
   Type pointer = LLVM::LLVMPointerType::get(b.getContext()),
        status = b.getI32Type();
