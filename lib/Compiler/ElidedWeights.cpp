@@ -9,6 +9,7 @@
 #include "npu/Compiler/Tensor.h"
 #include "npu/Dialect/Buffers.h"
 #include "npu/Dialect/NPU.h"
+#include "npu/Transforms/StandIns.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -23,16 +24,13 @@ static bool isElidedWeight(DenseResourceElementsAttr resource) {
          getDenseBytes(type) <= kMaxBufferBytes;
 }
 
-/// Floats are positive, since they may be variances or scales.
-static Tensor inventValues(ShapedType type, uint64_t seed) {
-  Tensor tensor = Tensor::getRandom(type, seed);
-  if (isa<FloatType>(type.getElementType())) {
-    MutableArrayRef<char> bytes = tensor.getBytes();
-    size_t elementBytes = getElementBytes(type.getElementType());
-    for (size_t top = elementBytes - 1; top < bytes.size(); top += elementBytes)
-      bytes[top] &= 0x7F;
-  }
-  return tensor;
+/// Returns true for a constant whose values upstream's passes may ask for: a
+/// small one, or one with a value for each channel, such as the multipliers of
+/// a `tosa.rescale`.
+static bool needsValues(ShapedType type) {
+  constexpr int64_t kMaxSmallElements = 256, kMaxChannels = 1 << 16;
+  return type.getNumElements() <=
+         (type.getRank() == 1 ? kMaxChannels : kMaxSmallElements);
 }
 
 static DenseElementsAttr toAttribute(ShapedType type, const Tensor &tensor) {
@@ -46,39 +44,31 @@ static DenseElementsAttr toAttribute(ShapedType type, const Tensor &tensor) {
   return DenseElementsAttr::get(type, values);
 }
 
-static int64_t getElidedBytes(ModuleOp module) {
-  int64_t bytes = 0;
+void npu::replaceElidedWeights(ModuleOp module) {
+  // The values of all constants together, which bounds the time and the memory.
+  int64_t budgetBytes = 1 << 22;
+  uint64_t seed = 0;
+  DenseMap<Attribute, Attribute> named;
+  auto replace = [&](DenseResourceElementsAttr resource) -> Attribute {
+    ShapedType type = resource.getType();
+    // The printer gives this one key to all the inline constants that it
+    // elides. Those may differ, and upstream's folders could read them.
+    if (resource.getRawHandle().getKey() != "__elided__") {
+      Attribute &standIn = named[resource];
+      return standIn = standIn ? standIn : createStandIn(type);
+    }
+    if (!needsValues(type) || getDenseBytes(type) > budgetBytes)
+      return createStandIn(type);
+    budgetBytes -= getDenseBytes(type);
+    Tensor values(type);
+    inventElements(type.getElementType(), seed++, values.getBytes());
+    return toAttribute(type, values);
+  };
   module.walk([&](Operation *op) {
     for (NamedAttribute attribute : op->getAttrDictionary())
       if (auto resource =
               dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
           resource && isElidedWeight(resource))
-        bytes += getDenseBytes(resource.getType());
-  });
-  return bytes;
-}
-
-void npu::inventElidedWeights(ModuleOp module) {
-  // `npu-prepare` refuses so many.
-  if (getElidedBytes(module) > kMaxDramBytes)
-    return;
-  uint64_t seed = 0;
-  module.walk([&](Operation *op) {
-    for (NamedAttribute attribute : op->getAttrDictionary()) {
-      auto resource = dyn_cast<DenseResourceElementsAttr>(attribute.getValue());
-      if (!resource || !isElidedWeight(resource))
-        continue;
-      Tensor values = inventValues(resource.getType(), seed++);
-      // Each takes the form that it had, since folders tell the two apart. The
-      // printer gives this one key to all the inline constants that it elides.
-      DenseResourceElementsHandle handle = resource.getRawHandle();
-      if (handle.getKey() == "__elided__")
-        op->setAttr(attribute.getName(),
-                    toAttribute(resource.getType(), values));
-      else
-        handle.getResource()->setBlob(
-            HeapAsmResourceBlob::allocateAndCopyWithAlign(values.getBytes(),
-                                                          alignof(uint64_t)));
-    }
+        op->setAttr(attribute.getName(), replace(resource));
   });
 }

@@ -11,10 +11,11 @@
 
 namespace npu {
 
-/// Gives each constant that has no data values that compile as trained weights
-/// do: no two constants are equal, and none is a splat. Sizes and indices
-/// decide what a program does, and so stay elided.
-void inventElidedWeights(mlir::ModuleOp module);
+/// Makes each constant that has no data a stand-in (see `StandIns.h`), so that
+/// `module` can be timed. A small one that was written inline gets made-up
+/// values instead. Sizes and indices decide what a program does, and so stay
+/// elided.
+void replaceElidedWeights(mlir::ModuleOp module);
 
 } // namespace npu
 

@@ -153,10 +153,16 @@ Session::parse(std::unique_ptr<llvm::MemoryBuffer> source) {
   return module;
 }
 
+void Session::addQuotedText(llvm::MemoryBufferRef text) {
+  sources->AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(text, /*RequiresNullTerminator=*/false),
+      SMLoc());
+}
+
 LogicalResult npu::prepare(ModuleOp module, const PipelineOptions &options,
                            bool computesValues) {
   if (!computesValues)
-    inventElidedWeights(module);
+    replaceElidedWeights(module);
   auto passes = PassManager::on<ModuleOp>(module.getContext());
   buildPreparation(passes, options);
   return passes.run(module);

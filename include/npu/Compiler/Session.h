@@ -30,6 +30,10 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp>
   parse(std::unique_ptr<llvm::MemoryBuffer> source);
 
+  /// After `parse`, lets diagnostics quote the lines of another file, from
+  /// which the module was made. Its `text` must outlive the session.
+  void addQuotedText(llvm::MemoryBufferRef text);
+
 private:
   class Printer;
 
@@ -48,7 +52,7 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 makeParsable(std::unique_ptr<llvm::MemoryBuffer> source);
 
 /// Runs `buildPreparation`'s passes. Without `computesValues`, weights that
-/// were elided are made up first.
+/// were elided get stand-ins first.
 mlir::LogicalResult prepare(mlir::ModuleOp module,
                             const PipelineOptions &options,
                             bool computesValues = true);
