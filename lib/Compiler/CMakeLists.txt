@@ -17,6 +17,7 @@ npu_add_mlir_library(CompilerCore
   Processor.cpp
   Reference.cpp
   Report.cpp
+  Routines.cpp
   ScheduledProgram.cpp
   Session.cpp
   SramUse.cpp
@@ -27,6 +28,11 @@ npu_add_mlir_library(CompilerCore
   HEADERS npu/Compiler
   LINK NpuConversion NpuReference
 )
+
+# The Python module has a lack of memory throw through a run, which must then
+# release its lock and its device.
+set_source_files_properties(Model.cpp PROPERTIES
+  COMPILE_OPTIONS -fexceptions SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(Page)
 add_dependencies(NpuCompilerCore npu-page)
