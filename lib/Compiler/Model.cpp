@@ -24,12 +24,31 @@ std::unique_ptr<Model> Model::compile(OwningOpRef<ModuleOp> prepared,
                                       const PipelineOptions &options,
                                       bool computesValues) {
   FailureOr<ScheduledProgram> program =
-      ScheduledProgram::schedule(std::move(prepared), options);
+      ScheduledProgram::schedule(std::move(prepared), options, computesValues);
   if (failed(program))
     return nullptr;
   std::unique_ptr<Model> model(new Model(std::move(*program)));
   return !computesValues || succeeded(model->load()) ? std::move(model)
                                                      : nullptr;
+}
+
+StringRef Model::getObject() const {
+  return engine ? engine->getObject() : StringRef();
+}
+
+std::unique_ptr<Model> Model::restore(OwningOpRef<ModuleOp> module,
+                                      StringRef object, StringRef entry,
+                                      llvm::StringMap<const void *> functions) {
+  // No pass has anything left to do.
+  PipelineOptions options;
+  options.entry = entry.str();
+  std::unique_ptr<Model> model =
+      compile(std::move(module), options, /*computesValues=*/false);
+  if (!model || object.empty())
+    return model;
+  model->engine =
+      JitEngine::link(model->getModule(), object, std::move(functions));
+  return succeeded(model->bind()) ? std::move(model) : nullptr;
 }
 
 LogicalResult Model::load() {
@@ -38,6 +57,10 @@ LogicalResult Model::load() {
   engine = compileForHost(*program.module, program.hasHostOps()
                                                ? Optimization::Full
                                                : Optimization::None);
+  return bind();
+}
+
+LogicalResult Model::bind() {
   if (!engine)
     return failure();
   if (llvm::Error error =

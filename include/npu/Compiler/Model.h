@@ -13,11 +13,9 @@
 #include <mutex>
 #include <stop_token>
 
-namespace mlir {
-class ExecutionEngine;
-} // namespace mlir
-
 namespace npu {
+
+class JitEngine;
 
 /// A compiled program on a software NPU of its own. Whatever fails has emitted
 /// an error through the context, which must outlive the model.
@@ -29,6 +27,15 @@ public:
   compile(mlir::OwningOpRef<mlir::ModuleOp> prepared,
           const PipelineOptions &options, bool computesValues = true);
   ~Model();
+
+  /// What `restore` takes to make the same model in another process on this
+  /// machine. There is no object if the model can only be timed.
+  mlir::ModuleOp getModule() const { return *program.module; }
+  llvm::StringRef getObject() const;
+  /// The model's code finds `functions` before any others of their names.
+  static std::unique_ptr<Model>
+  restore(mlir::OwningOpRef<mlir::ModuleOp> module, llvm::StringRef object,
+          llvm::StringRef entry, llvm::StringMap<const void *> functions = {});
 
   /// The types of the arguments and results, as the source declared them.
   mlir::FunctionType getSignature() const { return program.signature; }
@@ -73,6 +80,8 @@ private:
   };
 
   mlir::LogicalResult load();
+  /// Finds what a run calls in `engine`, which is null if it could not be made.
+  mlir::LogicalResult bind();
   /// Calls `start` with a device that is idle, and returns how long it took.
   mlir::FailureOr<double>
   runOnDevice(const std::stop_token &stop,
@@ -82,7 +91,7 @@ private:
 
   ScheduledProgram program;
   Target target;
-  std::unique_ptr<mlir::ExecutionEngine> engine;
+  std::unique_ptr<JitEngine> engine;
   /// Takes a pointer to each argument of the program, and one to its status.
   void (*entry)(void **) = nullptr;
 
