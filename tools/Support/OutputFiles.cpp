@@ -115,7 +115,7 @@ static std::error_code writeTo(raw_fd_ostream &os,
   return error;
 }
 
-Error OutputFiles::write() const {
+Error OutputFiles::write(bool handlesSignals) const {
   // Files that are not in place yet, and then the folders made for them.
   std::vector<std::pair<SmallString<0>, SmallString<0>>> renames;
   SmallVector<StringRef> newFolders;
@@ -159,7 +159,8 @@ Error OutputFiles::write() const {
       os.emplace(temporary, error, sys::fs::CD_CreateNew);
       if (error)
         return cannotWrite(path, error);
-      sys::RemoveFileOnSignal(temporary);
+      if (handlesSignals)
+        sys::RemoveFileOnSignal(temporary);
       renames.emplace_back(temporary, *real);
       // Some file systems have no permissions to keep.
       if (ErrorOr<sys::fs::perms> permissions = sys::fs::getPermissions(*real))

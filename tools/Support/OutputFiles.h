@@ -40,7 +40,9 @@ public:
                                 llvm::ArrayRef<std::string> sources = {});
 
   bool usesStandardOutput() const;
-  llvm::Error write() const;
+  /// `handlesSignals` lets it install handlers that remove its temporary files,
+  /// which only the owner of the process may ask for.
+  llvm::Error write(bool handlesSignals = true) const;
 
 private:
   std::vector<std::string> sources, folders, removals;
