@@ -17,6 +17,7 @@ with needs_extra("torch"):
     from npu._frontends.torch import to_tensor
 
 _MAX_VARIANTS = 8
+_MODES = ("default", "lite", "reduce-overhead", "max-autotune", "max-autotune-no-cudagraphs")
 
 
 def _is_weight(node: torch.fx.Node, value: object) -> bool:
@@ -27,6 +28,13 @@ def _is_weight(node: torch.fx.Node, value: object) -> bool:
 
 def _view_bytes(tensor: torch.Tensor) -> memoryview:
     return np.ascontiguousarray(as_array(tensor, 0)).reshape(-1).view(np.uint8).data
+
+
+def _find_differentiable(graph: torch.fx.GraphModule) -> list[bool]:
+    """Returns for each result whether it needs a gradient in eager mode, as Dynamo traced it."""
+    (results,) = graph.graph.output_node().args
+    examples = (getattr(node, "meta", {}).get("example_value") for node in results)
+    return [getattr(example, "requires_grad", False) for example in examples]
 
 
 def _freeze(
@@ -67,9 +75,12 @@ class _Inference(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(
-        ctx: Any, run: Callable[[], tuple[torch.Tensor, ...]], *sources: object
-    ) -> tuple[torch.Tensor, ...]:
-        return run()
+        ctx: Any, run: Callable[[], tuple[Any, ...]], differentiable: list[bool], *sources: object
+    ) -> tuple[Any, ...]:
+        results = run()
+        others = (each for each, needs in zip(results, differentiable, strict=True) if not needs)
+        ctx.mark_non_differentiable(*filter(torch.is_tensor, others))
+        return results
 
     @staticmethod
     def backward(ctx: Any, *gradients: torch.Tensor) -> None:
@@ -81,6 +92,10 @@ class _CompiledGraph:
         self, graph: torch.fx.GraphModule, examples: Sequence[object], options: Mapping[str, Any]
     ) -> None:
         self._graph = graph
+        self._differentiable = _find_differentiable(graph)
+        self._grad_switches = graph.graph.find_nodes(
+            op="call_function", target=torch._C._set_grad_enabled
+        )
         self._options = dict(options)
         self._on_compile = self._options.pop("on_compile", None)
         self._variants: dict[object, _Variant] = {}
@@ -99,7 +114,14 @@ class _CompiledGraph:
         variant = self._select(values)
         inputs = [values[index] for index in self._inputs]
         results = list(map(to_tensor, variant.model(*inputs)))
-        return _Inference.apply(lambda: variant.views.place(results, values), *values)
+        # The graph may turn gradients on or off, both for its results and for its caller.
+        with torch.set_grad_enabled(any(self._differentiable)):
+            placed = _Inference.apply(
+                lambda: variant.views.place(results, values), self._differentiable, *values
+            )
+        for switch in self._grad_switches:
+            torch.set_grad_enabled(*switch.args)
+        return placed
 
     def _select(self, values: Sequence[Any]) -> _Variant:
         weights = [values[index] for index in self._weights]
@@ -134,6 +156,14 @@ def backend(
     graph: torch.fx.GraphModule,
     example_inputs: Sequence[object],
     options: Mapping[str, Any] | None = None,
+    mode: str = "default",
 ) -> Callable[..., Any]:
-    """`options` are those of `npu.compile`, and `on_compile`, which is given each `npu.Model`."""
+    """`options` are those of `npu.compile`, and `on_compile`, which is given each `npu.Model`.
+
+    The modes tune PyTorch's own compiler, so all have the same effect here.
+    """
+    if mode not in _MODES:
+        raise npu.Error(
+            f"the mode {mode!r} is none of {', '.join(_MODES)}; give npu's settings in options="
+        )
     return _CompiledGraph(graph, example_inputs, options or {})

@@ -307,3 +307,50 @@ def test_backend_does_not_train():
 
 def test_examples_of_the_manual():
     assert run_examples("front-ends.md", uses_torch=True)
+
+
+@pytest.mark.parametrize("mode", ["default", "reduce-overhead", "max-autotune"])
+def test_backend_takes_a_mode(mode):
+    module, x = nn.Linear(4, 3).eval(), torch.randn(2, 4)
+    assert_same(torch.compile(module, backend="npu", mode=mode)(x), module(x))
+
+
+def test_backend_refuses_an_unknown_mode():
+    with pytest.raises(Exception, match="the mode 'micro' is none of default"):
+        torch.compile(nn.ReLU(), backend="npu", mode="micro")(torch.randn(2))
+
+
+@pytest.mark.parametrize("outside", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_results_need_a_gradient_where_eager_ones_do(outside):
+    layer, x = nn.Linear(4, 3).eval(), torch.randn(2, 4)
+
+    def function(x):
+        with torch.no_grad():
+            frozen = layer(x)
+        return frozen, layer(x) + 1, (layer(x) * 2).detach(), x * 2
+
+    with outside():
+        actual, expected = torch.compile(function, backend="npu")(x), function(x)
+    assert_same(actual, expected)
+    assert [each.requires_grad for each in actual] == [each.requires_grad for each in expected]
+
+
+def test_backend_keeps_a_change_of_the_grad_mode():
+    def function(x):
+        torch.set_grad_enabled(False)
+        return x + 1
+
+    with torch.enable_grad():
+        result = torch.compile(function, backend="npu")(torch.ones(2, requires_grad=True))
+        assert (result.requires_grad, torch.is_grad_enabled()) == (False, False)
+
+
+def test_bf16_through_dlpack():
+    class OnlyDlpack:
+        def __dlpack__(self, **options):
+            return x.__dlpack__(**options)
+
+    x = torch.arange(6, dtype=torch.bfloat16).reshape(2, 3).T
+    type_ = "tensor<3x2xbf16>"
+    model = npu.compile(f"func.func @main(%x: {type_}) -> {type_} {{ return %x : {type_} }}")
+    assert model(OnlyDlpack())[0].tolist() == x.tolist()
