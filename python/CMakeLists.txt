@@ -3,9 +3,12 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-# nanobind reports errors as exceptions. None passes through the libraries.
+# nanobind reports errors as exceptions. Only `std::bad_alloc` passes through
+# the libraries.
 add_compile_options(-fexceptions)
 nanobind_add_module(npu-python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN npu
+  bindings/HostHeap.cpp
+  bindings/Interrupts.cpp
   bindings/Module.cpp
   bindings/Program.cpp
 )

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Interrupts.h"
 #include "NpuRunMain.h"
 #include "OutputFiles.h"
 #include "Program.h"
@@ -12,12 +13,13 @@
 #include "npu/Compiler/Session.h"
 #include "npu/Transforms/TargetFile.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
+
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
 namespace nb = nanobind;
@@ -32,7 +34,11 @@ static llvm::StringRef toStringRef(const nb::bytes &bytes) {
 }
 
 static nb::bytes toBytes(llvm::StringRef text) {
-  return nb::bytes(text.data(), text.size());
+  // nanobind's constructor would hide a `MemoryError`.
+  PyObject *bytes = PyBytes_FromStringAndSize(text.data(), text.size());
+  if (!bytes)
+    throw nb::python_error();
+  return nb::steal<nb::bytes>(bytes);
 }
 
 static void require(llvm::Error error) {
@@ -45,37 +51,110 @@ static Target require(llvm::Expected<Target> target) {
   return *target;
 }
 
-static std::unique_ptr<Executable>
-compile(Program &program, const std::vector<std::vector<int64_t>> &shapes,
-        const std::optional<Target> &target, const std::string &entry,
-        const std::string &tile, const std::string &layout, bool remarks,
-        unsigned buffers, unsigned maxChain, bool fuse, bool hostFallback,
-        bool timingOnly) {
-  PipelineOptions options;
-  options.inputShapes = llvm::map_to_vector(shapes, formatShape);
-  options.entry = entry;
-  options.tile = tile;
-  options.layout = layout;
-  options.remarks = remarks;
-  options.buffers = buffers;
-  options.maxChain = maxChain;
-  options.fuse = fuse;
-  options.hostFallback = hostFallback;
-  return program.compile(target, options, !timingOnly);
+using Shapes = std::vector<std::vector<int64_t>>;
+/// A target crosses between processes as JSON.
+using TargetText = std::optional<std::string>;
+
+static std::optional<Target> readTarget(const TargetText &text) {
+  return text.transform([](const std::string &json) {
+    return require(parseTarget(json, "custom"));
+  });
 }
 
-static std::pair<nb::bytes, std::string>
-prepareProgram(Program &program,
-               const std::vector<std::vector<int64_t>> &shapes,
-               const std::optional<Target> &target, const std::string &entry) {
+static std::string toJson(const Target &target) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  llvm::json::OStream json(os);
+  writeTarget(json, target);
+  return text;
+}
+
+/// Takes the keys of the package's `Schedule`.
+static void setSchedule(PipelineOptions &options, const nb::kwargs &schedule) {
+  options.tile = nb::cast<std::string>(schedule["tile"]);
+  options.layout = nb::cast<std::string>(schedule["layout"]);
+  options.remarks = nb::cast<bool>(schedule["remarks"]);
+  options.buffers = nb::cast<unsigned>(schedule["buffers"]);
+  options.maxChain = nb::cast<unsigned>(schedule["max_chain"]);
+  options.fuse = nb::cast<bool>(schedule["fuse"]);
+  options.hostFallback = nb::cast<bool>(schedule["host_fallback"]);
+}
+
+template <typename Work>
+static auto withoutGil(Work work) {
+  nb::gil_scoped_release release;
+  return work();
+}
+
+static nb::tuple compile(Program &program, const Shapes &shapes,
+                         const TargetText &target, const std::string &entry,
+                         bool timingOnly, const nb::kwargs &schedule) {
   PipelineOptions options;
   options.inputShapes = llvm::map_to_vector(shapes, formatShape);
   options.entry = entry;
-  auto [bytecode, keys] = [&] {
-    nb::gil_scoped_release release;
-    return program.prepare(target, options);
-  }();
-  return {toBytes(bytecode), keys};
+  setSchedule(options, schedule);
+  Compiled compiled = withoutGil([&] {
+    return program.compile(readTarget(target), options, !timingOnly);
+  });
+  return nb::make_tuple(compiled.messages, toBytes(compiled.module),
+                        toBytes(compiled.object));
+}
+
+static std::string timeProgram(Program &program, const TargetText &target,
+                               const std::string &entry,
+                               const nb::kwargs &schedule) {
+  PipelineOptions options;
+  options.entry = entry;
+  setSchedule(options, schedule);
+  return withoutGil([&] { return program.time(readTarget(target), options); });
+}
+
+static nb::tuple prepareProgram(Program &program, const Shapes &shapes,
+                                const TargetText &target,
+                                const std::string &entry) {
+  PipelineOptions options;
+  options.inputShapes = llvm::map_to_vector(shapes, formatShape);
+  options.entry = entry;
+  auto [bytecode, chosen] =
+      withoutGil([&] { return program.prepare(readTarget(target), options); });
+  return nb::make_tuple(toJson(chosen), toBytes(bytecode));
+}
+
+static void loadExecutable(nb::pointer_and_handle<Executable> self,
+                           const nb::bytes &module, const nb::bytes &object,
+                           const std::string &entry, const nb::bytes &name,
+                           const nb::bytes &source) {
+  llvm::MemoryBufferRef text(toStringRef(source), toStringRef(name));
+  if (!mlir::isBytecode(text))
+    nb::setattr(self.h, "_source", source);
+  withoutGil([&, module = toStringRef(module), object = toStringRef(object)] {
+    new (self.p) Executable(module, object, entry, text);
+  });
+}
+
+/// Binds a method of an executable that returns text, and can be interrupted.
+template <auto Method, typename... Arguments>
+static nb::bytes print(Executable &executable, Arguments... arguments) {
+  std::string text;
+  runInterruptibly([&](const std::stop_token &stop) {
+    text = (executable.*Method)(arguments..., stop);
+  });
+  return toBytes(text);
+}
+
+/// Returns the bits of a DLPack array of bf16, or None for any other object.
+static nb::object copyBfloat16(nb::handle source) {
+  constexpr nb::dlpack::dtype kBfloat16 = {
+      uint8_t(nb::dlpack::dtype_code::Bfloat), 16, 1};
+  nb::ndarray<nb::ro, nb::device::cpu> array;
+  if (!nb::try_cast(source, array) || array.dtype() != kBfloat16)
+    return nb::none();
+  llvm::SmallVector<size_t> shape(array.shape_ptr(),
+                                  array.shape_ptr() + array.ndim());
+  return nb::ndarray<nb::numpy, const uint16_t>(
+             static_cast<const uint16_t *>(array.data()), shape.size(),
+             shape.data(), nb::handle(), array.stride_ptr())
+      .cast(nb::rv_policy::copy);
 }
 
 /// Takes the path and the contents of each.
@@ -85,7 +164,7 @@ writeFiles(const std::vector<std::pair<nb::bytes, nb::bytes>> &contents) {
   for (const auto &[path, bytes] : contents)
     files.add(toStringRef(path), [text = toStringRef(bytes)](
                                      llvm::raw_ostream &os) { os << text; });
-  require(files.write());
+  require(files.write(/*handlesSignals=*/false));
 }
 
 static void checkPaths(const std::vector<nb::bytes> &outputs,
@@ -106,10 +185,13 @@ run(Executable &executable,
                           array.size());
   });
   std::vector<Tensor> tensors;
-  {
-    nb::gil_scoped_release release;
-    tensors = executable.run(bytes);
-  }
+  auto work = [&](const std::stop_token &stop) {
+    tensors = executable.run(bytes, stop);
+  };
+  if (executable.isQuick())
+    withoutGil([&] { work({}); });
+  else
+    runInterruptibly(work);
   nb::list results;
   for (Tensor &tensor : tensors) {
     auto *owned = new Tensor(std::move(tensor));
@@ -123,8 +205,8 @@ run(Executable &executable,
 
 static int runMain(const std::vector<nb::bytes> &arguments,
                    const nb::callable &convert, const nb::callable &listParts) {
-  using Converted =
-      std::optional<std::pair<nb::bytes, std::vector<std::vector<int64_t>>>>;
+  exitWithoutMemory(EXIT_FAILURE, /*prints=*/true);
+  using Converted = std::optional<std::pair<nb::bytes, Shapes>>;
   auto hook = [&](llvm::StringRef path, std::vector<std::string> &shapes)
       -> llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> {
     try {
@@ -136,6 +218,8 @@ static int runMain(const std::vector<nb::bytes> &arguments,
                          llvm::map_range(converted->second, formatShape));
       return copySource(toStringRef(converted->first), path);
     } catch (nb::python_error &error) {
+      if (error.matches(PyExc_MemoryError))
+        return llvm::createStringError(kOutOfMemory);
       bool isExpected =
           error.matches(nb::module_::import_("npu._core").attr("Error"));
       return llvm::createStringError(isExpected ? nb::str(error.value()).c_str()
@@ -164,23 +248,35 @@ NB_MODULE(_core, m) {
   error.attr("__module__") = "npu";
   error.attr("__doc__") = "A model, an option or an input cannot be used.";
 
+  m.attr("OUT_OF_MEMORY") = kOutOfMemory;
+  throwWithoutMemory();
+  nb::register_exception_translator(
+      [](const std::exception_ptr &exception, void *type) {
+        try {
+          std::rethrow_exception(exception);
+        } catch (const std::bad_alloc &) {
+          PyErr_SetString(static_cast<PyObject *>(type), kOutOfMemory);
+        }
+      },
+      error.ptr());
+
   nb::class_<Target>(m, "Target")
       .def_static("load",
                   [](const nb::bytes &nameOrPath) {
                     return require(loadTarget(toStringRef(nameOrPath)));
                   })
-      .def_static("parse", [](const std::string &json) {
-        return require(parseTarget(json, "custom"));
-      });
+      .def_static("parse",
+                  [](const std::string &json) { return *readTarget(json); })
+      .def("to_json", toJson);
 
-  nb::class_<Executable>(m, "Executable")
+  nb::class_<Executable>(m, "Executable", nb::dynamic_attr())
+      .def("__init__", loadExecutable)
       .def_ro("argument_types", &Executable::argumentTypes)
       .def_ro("result_types", &Executable::resultTypes)
-      .def_ro("messages", &Executable::messages)
       .def("run", run)
-      .def("report", &Executable::getReport, WithoutGil())
-      .def("page", &Executable::getPage, WithoutGil())
-      .def("trace", &Executable::getTrace, WithoutGil());
+      .def("report", print<&Executable::getReport, double>)
+      .def("page", print<&Executable::getPage, double>)
+      .def("trace", print<&Executable::getTrace>);
 
   nb::class_<Program>(m, "Program")
       .def("__init__",
@@ -190,15 +286,14 @@ NB_MODULE(_core, m) {
              nb::gil_scoped_release release;
              new (self) Program(contents, place);
            })
-      .def("arguments", &Program::getArguments, WithoutGil())
+      .def("arguments", &Program::getArguments, "entry"_a, WithoutGil())
       .def("take_resources", &Program::takeResources, WithoutGil())
       .def("bytecode",
            [](Program &program) { return toBytes(program.getBytecode()); })
       .def("prepare", prepareProgram, "shapes"_a, "target"_a.none(), "entry"_a)
-      .def("compile", compile, "shapes"_a, nb::kw_only(), "target"_a.none(),
-           "entry"_a, "tile"_a, "layout"_a, "remarks"_a, "buffers"_a,
-           "max_chain"_a, "fuse"_a, "host_fallback"_a, "timing_only"_a,
-           WithoutGil());
+      .def("compile", compile, "shapes"_a, "target"_a.none(), "entry"_a,
+           "timing_only"_a, "schedule"_a)
+      .def("time", timeProgram, "target"_a.none(), "entry"_a, "schedule"_a);
 
   struct ProgressScope {
     double secondsSoFar;
@@ -214,6 +309,9 @@ NB_MODULE(_core, m) {
         self.progress.reset();
       });
 
+  m.def("exit_without_memory",
+        [](int status) { exitWithoutMemory(status, /*prints=*/false); });
+  m.def("copy_bfloat16", copyBfloat16);
   m.def("check_paths", checkPaths);
   m.def("write_files", writeFiles);
   m.def("run_main", runMain);

@@ -6,18 +6,22 @@
 
 #include "Program.h"
 
+#include "HostHeap.h"
+
 #include "npu/Compiler/Npy.h"
 #include "npu/Compiler/Session.h"
 #include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/TargetFile.h"
 #include "npu/Transforms/Transforms.h"
 
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Memory.h"
 #include "llvm/Support/Path.h"
 
 #include <mutex>
@@ -26,14 +30,51 @@ using namespace mlir;
 using namespace npu;
 using namespace npu::python;
 
+namespace {
+/// The diagnostics that a thread has caused and not yet taken. Runs that go on
+/// at once emit theirs through the same context.
+struct Diagnostics {
+  static Diagnostics &get() {
+    static thread_local Diagnostics diagnostics;
+    return diagnostics;
+  }
+
+  void endMessage() {
+    if (!text.empty())
+      (severity == DiagnosticSeverity::Error ? errors : messages)
+          .push_back(llvm::json::fixUTF8(StringRef(text).rtrim()));
+    text.clear();
+  }
+
+  std::string text;
+  DiagnosticSeverity severity = DiagnosticSeverity::Error;
+  std::vector<std::string> errors, messages;
+};
+
+/// Appends to the text of the calling thread's diagnostics.
+class DiagnosticStream : public raw_ostream {
+public:
+  DiagnosticStream() : raw_ostream(/*unbuffered=*/true) {}
+
+private:
+  void write_impl(const char *data, size_t size) override {
+    Diagnostics::get().text.append(data, size);
+  }
+  uint64_t current_pos() const override {
+    return Diagnostics::get().text.size();
+  }
+};
+} // namespace
+
 class npu::python::SharedSession {
 public:
   explicit SharedSession(StringRef name) : name(name), session(name, os) {
+    Diagnostics::get() = {};
     // This handler sees a diagnostic before the session's prints it.
     session.getContext()->getDiagEngine().registerHandler(
-        [this](Diagnostic &diagnostic) {
-          endMessage();
-          severity = diagnostic.getSeverity();
+        [](Diagnostic &diagnostic) {
+          Diagnostics::get().endMessage();
+          Diagnostics::get().severity = diagnostic.getSeverity();
           return failure();
         });
   }
@@ -45,30 +86,20 @@ public:
     if (isOk)
       return;
     takeMessages();
-    throw Error(llvm::join(std::exchange(errors, {}), "\n"));
+    throw Error(llvm::join(std::exchange(Diagnostics::get().errors, {}), "\n"));
   }
 
   /// Returns the diagnostics other than errors since the last call.
   std::vector<std::string> takeMessages() {
-    endMessage();
-    return std::exchange(messages, {});
+    Diagnostics::get().endMessage();
+    return std::exchange(Diagnostics::get().messages, {});
   }
 
   const std::string name;
   std::mutex mutex;
 
 private:
-  void endMessage() {
-    if (!text.empty())
-      (severity == DiagnosticSeverity::Error ? errors : messages)
-          .push_back(llvm::json::fixUTF8(StringRef(text).rtrim()));
-    text.clear();
-  }
-
-  std::string text;
-  llvm::raw_string_ostream os{text};
-  DiagnosticSeverity severity = DiagnosticSeverity::Error;
-  std::vector<std::string> errors, messages;
+  DiagnosticStream os;
   Session session;
 };
 
@@ -78,25 +109,50 @@ static ArrayType getArrayType(Type type) {
           shaped ? shaped.getShape() : ArrayRef<int64_t>()};
 }
 
-Executable::Executable(std::shared_ptr<SharedSession> session,
-                       std::unique_ptr<Model> model)
-    : messages(session->takeMessages()), session(std::move(session)),
-      model(std::move(model)) {
-  FunctionType signature = this->model->getSignature();
+/// MLIR and LLVM leak, or abort, if an allocation fails inside them. So this
+/// throws beforehand, unless there is room for `sizeBytes`.
+static void requireMemory(size_t sizeBytes) {
+  using llvm::sys::Memory;
+  std::error_code error;
+  llvm::sys::OwningMemoryBlock probe(
+      Memory::allocateMappedMemory(sizeBytes, /*NearBlock=*/nullptr,
+                                   Memory::MF_READ | Memory::MF_WRITE, error));
+  if (error)
+    throw std::bad_alloc();
+}
+
+Executable::Executable(StringRef module, StringRef object, StringRef entry,
+                       llvm::MemoryBufferRef source) {
+  // The ops of a kernel take many times the bytes of its machine code.
+  constexpr size_t kContextBytes = 16 << 20, kBytesPerObjectByte = 64;
+  std::unique_ptr<llvm::MemoryBuffer> bytecode =
+      copySource(module, "<compiled>");
+  requireMemory(kContextBytes + kBytesPerObjectByte * object.size());
+  session = std::make_unique<SharedSession>(source.getBufferIdentifier());
+  OwningOpRef<ModuleOp> parsed = (*session)->parse(std::move(bytecode));
+  session->require(bool(parsed));
+  if (!isBytecode(source))
+    (*session)->addQuotedText(source);
+  model = Model::restore(std::move(parsed), object, entry,
+                         HostHeap::getFunctions());
+  session->require(bool(model));
+
+  FunctionType signature = model->getSignature();
   llvm::append_range(argumentTypes,
                      llvm::map_range(signature.getInputs(), getArrayType));
   llvm::append_range(resultTypes,
                      llvm::map_range(signature.getResults(), getArrayType));
 }
 
-Executable::~Executable() {
-  std::lock_guard lock(session->mutex);
-  model.reset();
-}
+Executable::~Executable() = default;
 
-std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
+std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments,
+                                    const std::stop_token &stop) {
   std::unique_lock lock(session->mutex);
-  session->require(succeeded(model->ensureTimed()));
+  Stopwatch running;
+  session->require(succeeded(model->ensureTimed(stop)));
+  if (!dependsOnData)
+    dependsOnData = model->getTimeline().dependsOnData;
   FunctionType signature = model->getSignature();
   std::vector<Tensor> inputs(signature.getInputs().begin(),
                              signature.getInputs().end()),
@@ -113,61 +169,68 @@ std::vector<Tensor> Executable::run(ArrayRef<ArrayRef<char>> arguments) {
     llvm::copy(bytes, input.getBytes().begin());
     sources.push_back(input.getBytes().data());
   }
-  session->require(succeeded(model->run(
-      sources, llvm::map_to_vector(results, [](Tensor &result) -> void * {
-        return result.getBytes().data();
-      }))));
+  HostHeap heap;
+  session->require(succeeded(
+      model->run(sources,
+                 llvm::map_to_vector(results,
+                                     [](Tensor &result) -> void * {
+                                       return result.getBytes().data();
+                                     }),
+                 stop)));
 
   if (!lock)
     lock.lock();
   for (Tensor &result : results)
     result = extendForNpy(std::move(result));
+  // Other values may take a hundred times as long, if they are denormal.
+  constexpr double kMaxQuickSeconds = 0.01;
+  quick = running.getSeconds() < kMaxQuickSeconds && !*dependsOnData;
   return results;
 }
 
 std::string
-Executable::print(double compileSeconds,
+Executable::print(double compileSeconds, const std::stop_token &stop,
                   function_ref<void(const Report &, raw_ostream &)> write) {
   std::lock_guard lock(session->mutex);
-  session->require(succeeded(model->ensureTimed()));
+  session->require(succeeded(model->ensureTimed(stop)));
   std::string text;
   llvm::raw_string_ostream os(text);
   write(model->getReport(compileSeconds), os);
   return text;
 }
 
-std::string Executable::getReport(double compileSeconds) {
-  return print(compileSeconds, [](const Report &report, raw_ostream &os) {
+std::string Executable::getReport(double compileSeconds,
+                                  const std::stop_token &stop) {
+  return print(compileSeconds, stop, [](const Report &report, raw_ostream &os) {
     report.writeJson(os);
   });
 }
 
-std::string Executable::getPage(double compileSeconds) {
+std::string Executable::getPage(double compileSeconds,
+                                const std::stop_token &stop) {
   if (llvm::Error error = checkPageSupport())
     throw Error(llvm::toString(std::move(error)));
-  return print(compileSeconds, [&](const Report &report, raw_ostream &os) {
-    writePage(report, *report.timeline,
-              llvm::sys::path::filename(session->name), os);
-  });
+  return print(compileSeconds, stop,
+               [&](const Report &report, raw_ostream &os) {
+                 writePage(report, *report.timeline,
+                           llvm::sys::path::filename(session->name), os);
+               });
 }
 
-std::string Executable::getTrace() {
-  return print(/*compileSeconds=*/0,
+std::string Executable::getTrace(const std::stop_token &stop) {
+  return print(/*compileSeconds=*/0, stop,
                [&](const Report &report, raw_ostream &os) {
                  writeTrace(report, *report.timeline, os);
                });
 }
 
 Program::Program(StringRef source, StringRef name)
-    : session(std::make_shared<SharedSession>(name)),
+    : session(std::make_unique<SharedSession>(name)),
       module((*session)->parse(copySource(source, name))) {
   session->require(bool(module));
 }
 
-Program::~Program() {
-  std::lock_guard lock(session->mutex);
-  module = nullptr;
-}
+Program::~Program() = default;
 
 static Program::Argument describe(Type type, Location loc) {
   auto named = dyn_cast<NameLoc>(loc);
@@ -241,25 +304,34 @@ OwningOpRef<ModuleOp> Program::prepareCopy(const std::optional<Target> &target,
   return copy;
 }
 
-std::pair<std::string, std::string>
+std::pair<std::string, Target>
 Program::prepare(const std::optional<Target> &target,
                  const PipelineOptions &options) {
   std::lock_guard lock(session->mutex);
   OwningOpRef<ModuleOp> copy =
       prepareCopy(target, options, /*computesValues=*/false);
-  std::string keys;
-  llvm::raw_string_ostream os(keys);
-  llvm::json::OStream json(os);
-  writeTarget(json, getTarget(*copy));
-  return {encode(*copy), keys};
+  return {encode(*copy), getTarget(*copy)};
 }
 
-std::unique_ptr<Executable>
-Program::compile(const std::optional<Target> &target,
-                 const PipelineOptions &options, bool computesValues) {
+Compiled Program::compile(const std::optional<Target> &target,
+                          const PipelineOptions &options, bool computesValues) {
   std::lock_guard lock(session->mutex);
   std::unique_ptr<Model> model = Model::compile(
       prepareCopy(target, options, computesValues), options, computesValues);
   session->require(bool(model));
-  return std::make_unique<Executable>(session, std::move(model));
+  return {session->takeMessages(), encode(model->getModule()),
+          model->getObject().str()};
+}
+
+std::string Program::time(const std::optional<Target> &target,
+                          const PipelineOptions &options) {
+  std::lock_guard lock(session->mutex);
+  std::unique_ptr<Model> model =
+      Model::compile(prepareCopy(target, options, /*computesValues=*/false),
+                     options, /*computesValues=*/false);
+  session->require(model && succeeded(model->ensureTimed()));
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  model->getReport(/*compileSeconds=*/0).writeJson(os);
+  return text;
 }

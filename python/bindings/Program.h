@@ -11,7 +11,11 @@
 
 #include "npu/Compiler/Model.h"
 
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <atomic>
 #include <stdexcept>
+#include <stop_token>
 
 namespace npu::python {
 
@@ -26,36 +30,50 @@ class SharedSession;
 /// NumPy's code for the elements, and the sizes.
 using ArrayType = std::pair<std::string, std::vector<int64_t>>;
 
+/// What a compilation hands from the compiler's process to the caller's.
+struct Compiled {
+  /// The remarks and warnings.
+  std::vector<std::string> messages;
+  /// The bytecode and the object that `Model::restore` takes.
+  std::string module, object;
+};
+
 /// A program that is compiled for one target and one set of shapes.
 class Executable {
 public:
-  Executable(std::shared_ptr<SharedSession> session,
-             std::unique_ptr<Model> model);
+  /// Diagnostics have `source`'s name as their place, and quote its lines. If
+  /// it is text, it must outlive the executable.
+  Executable(llvm::StringRef module, llvm::StringRef object,
+             llvm::StringRef entry, llvm::MemoryBufferRef source);
   ~Executable();
 
   /// Takes the bytes of each argument, as its type in `argumentTypes` has them.
-  std::vector<Tensor> run(llvm::ArrayRef<llvm::ArrayRef<char>> arguments);
+  std::vector<Tensor> run(llvm::ArrayRef<llvm::ArrayRef<char>> arguments,
+                          const std::stop_token &stop);
+  /// Returns true if any run is known to end too soon to need interrupting.
+  bool isQuick() const { return quick; }
   /// Returns the report as JSON.
-  std::string getReport(double compileSeconds);
+  std::string getReport(double compileSeconds, const std::stop_token &stop);
   /// Returns the report as HTML.
-  std::string getPage(double compileSeconds);
-  std::string getTrace();
+  std::string getPage(double compileSeconds, const std::stop_token &stop);
+  std::string getTrace(const std::stop_token &stop);
 
   std::vector<ArrayType> argumentTypes;
   std::vector<ArrayType> resultTypes;
-  /// The remarks and warnings of the compilation.
-  std::vector<std::string> messages;
 
 private:
   std::string
-  print(double compileSeconds,
+  print(double compileSeconds, const std::stop_token &stop,
         llvm::function_ref<void(const Report &, llvm::raw_ostream &)> write);
 
-  std::shared_ptr<SharedSession> session;
+  std::unique_ptr<SharedSession> session;
   std::unique_ptr<Model> model;
+  /// Whether data decides how long a run takes. The first run finds out.
+  std::optional<bool> dependsOnData;
+  std::atomic<bool> quick = false;
 };
 
-/// A parsed module, which can be compiled any number of times.
+/// A parsed module. It lives in the compiler's process or in a converter's.
 class Program {
 public:
   /// The name, which may be empty, and the sizes, if the rank is known.
@@ -76,13 +94,15 @@ public:
   std::string getBytecode();
 
   /// Takes the steps of a compilation that are the same for any target. Returns
-  /// their result as bytecode, and the target that it has as JSON.
-  std::pair<std::string, std::string>
-  prepare(const std::optional<Target> &target, const PipelineOptions &options);
+  /// their result as bytecode, and the target that it has.
+  std::pair<std::string, Target> prepare(const std::optional<Target> &target,
+                                         const PipelineOptions &options);
 
-  std::unique_ptr<Executable> compile(const std::optional<Target> &target,
-                                      const PipelineOptions &options,
-                                      bool computesValues);
+  Compiled compile(const std::optional<Target> &target,
+                   const PipelineOptions &options, bool computesValues);
+  /// Compiles without values, and returns the report as JSON.
+  std::string time(const std::optional<Target> &target,
+                   const PipelineOptions &options);
 
 private:
   std::string encode(mlir::ModuleOp source);
@@ -90,7 +110,7 @@ private:
   prepareCopy(const std::optional<Target> &target,
               const PipelineOptions &options, bool computesValues);
 
-  std::shared_ptr<SharedSession> session;
+  std::unique_ptr<SharedSession> session;
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from npu._arguments import Argument
-from npu._core import Error
+from npu._core import Error, copy_bfloat16
 
 Array = NDArray[Any]
 
@@ -24,6 +24,16 @@ def get_dtype(code: str) -> np.dtype[Any]:
     return np.dtype(bfloat16)
 
 
+def _from_dlpack(value: Any) -> Array:
+    try:
+        return np.from_dlpack(value)
+    except (BufferError, RuntimeError):
+        # NumPy has no bf16.
+        if (bits := copy_bfloat16(value)) is None:
+            raise
+        return bits.view(get_dtype(BF16_CODE))
+
+
 def as_array(value: ArrayLike, index: int) -> Array:
     if isinstance(value, np.ndarray):
         return np.asarray(value)
@@ -35,8 +45,10 @@ def as_array(value: ArrayLike, index: int) -> Array:
                     get_dtype(BF16_CODE)
                 )
             value = value.numpy(force=True)
+        elif hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            return _from_dlpack(value)
         return np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
+    except (BufferError, TypeError, ValueError, RuntimeError) as error:
         raise Error(f"argument {index} cannot be made an array: {error}") from error
 
 

@@ -1,28 +1,27 @@
 """`npu.compile`, and the model that it returns."""
 
-import functools
 import html
 import json
 import os
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
 from npu._arguments import Argument, Shapes, check_shapes, default_shapes, is_static, parse_shapes
 from npu._arrays import Array, as_array, check_layout, get_dtype, to_bytes
-from npu._core import Error, Executable, Program, Progress
+from npu._core import OUT_OF_MEMORY, Error, Executable, Progress
 from npu._files import find_inputs, save
+from npu._interrupts import reports_lack_of_memory
 from npu._options import TargetLike, check_flag, check_schedule, load_target
+from npu._process import CompilerProcess
 from npu._source import Source, open_source
 
 if TYPE_CHECKING:
     import torch
-
-_Compiler = Callable[[Program, Shapes], Executable]
 
 _MAX_VARIANTS = 16
 
@@ -55,12 +54,12 @@ class Model:
     """
 
     def __init__(
-        self, source: Source, compiler: _Compiler, read_seconds: float, inputs: Sequence[bytes]
+        self, source: Source, options: Mapping[str, Any], read_seconds: float, inputs: Sequence[bytes]
     ) -> None:
         self._inputs = inputs
         self._arguments = source.arguments
         self._source: Source | None = source
-        self._compiler = compiler
+        self._options = options
         self._read_seconds = read_seconds
         self._variants: dict[Shapes, _Variant] = {}
         self._latest: _Variant | None = None
@@ -68,24 +67,31 @@ class Model:
 
     def __call__(self, *inputs: ArrayLike) -> tuple[Array, ...]:
         """Runs the model on an array for each argument, and returns one for each result."""
-        arrays = [as_array(value, index) for index, value in enumerate(inputs)]
-        shapes = tuple(array.shape for array in arrays)
-        variant = self._select(shapes)
-        for value, array, argument in zip(inputs, arrays, self._arguments, strict=True):
-            check_layout(value, array, argument)
-        return variant.run(self._arguments, arrays)
+        # A wrapper would slow short calls down.
+        try:
+            arrays = [as_array(value, index) for index, value in enumerate(inputs)]
+            shapes = tuple(array.shape for array in arrays)
+            variant = self._select(shapes)
+            for value, array, argument in zip(inputs, arrays, self._arguments, strict=True):
+                check_layout(value, array, argument)
+            return variant.run(self._arguments, arrays)
+        except MemoryError:
+            raise Error(OUT_OF_MEMORY) from None
 
     @property
+    @reports_lack_of_memory
     def report(self) -> dict[str, Any]:
         """What a run costs, as `npu-run --report` writes it, for the shapes last used."""
         variant = self._select_latest()
         report: dict[str, Any] = json.loads(variant.executable.report(variant.compile_seconds))
         return report
 
+    @reports_lack_of_memory
     def save_page(self, path: str | os.PathLike[str]) -> None:
         """Saves the report as one HTML page, as `npu-run --report=FILE.html` does."""
         save(path, self._render_page(), self._inputs)
 
+    @reports_lack_of_memory
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Saves a trace for Perfetto, as `npu-run --trace` does."""
         save(path, self._select_latest().executable.trace(), self._inputs)
@@ -93,7 +99,7 @@ class Model:
     def _repr_html_(self) -> str:
         """Shows the page in a notebook, in a frame that cannot reach the notebook."""
         try:
-            page = self._render_page()
+            page = self._render_page().decode()
         except Error as error:
             return f"<pre>npu.Model: {html.escape(str(error))}</pre>"
         return (
@@ -101,7 +107,7 @@ class Model:
             f' style="width: 100%; height: 900px; border: 0" srcdoc="{html.escape(page)}"></iframe>'
         )
 
-    def _render_page(self) -> str:
+    def _render_page(self) -> bytes:
         variant = self._select_latest()
         return variant.executable.page(variant.compile_seconds)
 
@@ -110,35 +116,42 @@ class Model:
             default_shapes(self._arguments, "call the model first, or give input_shapes")
         )
 
-    def _select(self, shapes: Shapes) -> _Variant:
-        messages = []
+    def _select(
+        self, shapes: Shapes, process: CompilerProcess | None = None, stacklevel: int = 3
+    ) -> _Variant:
+        messages: list[str] = []
         with self._lock:
             # The dictionary is in the order of use.
             variant = self._variants.pop(shapes, None)
             if variant is None:
-                variant = self._compile(shapes)
-                messages = variant.executable.messages
+                variant, messages = self._compile(shapes, process or CompilerProcess())
             self._latest = self._variants[shapes] = variant
             if len(self._variants) > _MAX_VARIANTS:
                 del self._variants[next(iter(self._variants))]
         if messages:
-            warnings.warn("\n".join(messages), CompileWarning, stacklevel=3)
+            warnings.warn("\n".join(messages), CompileWarning, stacklevel=stacklevel)
         return variant
 
-    def _compile(self, shapes: Shapes) -> _Variant:
+    def _compile(self, shapes: Shapes, process: CompilerProcess) -> tuple[_Variant, list[str]]:
         # A module with no function to select has no arguments, and the compiler says why.
         if self._arguments or self._latest:
             check_shapes(self._arguments, shapes)
         assert self._source is not None, "the only shapes that fit have been compiled"
         start = time.perf_counter()
         is_final = is_static(self._arguments)
-        with Progress(self._read_seconds):
-            executable = self._compiler(self._source.load(shapes), () if is_final else shapes)
+        with Progress(self._read_seconds), process:
+            mlir = self._source.load(shapes)
+            messages, (module, code) = process.request(
+                mlir, "compile", shapes=() if is_final else shapes, **self._options
+            )
+            process.close()
+            executable = Executable(module, code, self._options["entry"], mlir.name, mlir.contents)
         if is_final:
             self._source = None
-        return _Variant(executable, self._read_seconds + time.perf_counter() - start)
+        return _Variant(executable, self._read_seconds + time.perf_counter() - start), messages
 
 
+@reports_lack_of_memory
 def compile(
     model: "str | bytes | os.PathLike[str] | torch.nn.Module",
     target: TargetLike | None = None,
@@ -176,18 +189,23 @@ def compile(
         Error: If the model cannot be read, converted or compiled, or an option is invalid.
     """
     start = time.perf_counter()
-    compiler = functools.partial(
-        Program.compile,
-        target=load_target(target),
-        entry=entry or "",
-        timing_only=check_flag("timing_only", timing_only),
+    loaded = load_target(target)
+    options = {
+        "target": loaded and loaded.to_json(),
+        "entry": entry or "",
+        "timing_only": check_flag("timing_only", timing_only),
         **check_schedule(tile, layout, buffers, max_chain, fuse, host_fallback, remarks),
-    )
-    with Progress(0):
-        source = open_source(model, entry or "", example_inputs)
-    result = Model(source, compiler, time.perf_counter() - start, find_inputs(model, target))
-    if input_shapes is not None:
-        result._select(parse_shapes(source.arguments, input_shapes))
-    elif is_static(source.arguments):
-        result._select(default_shapes(source.arguments, "give input_shapes"))
+    }
+    with CompilerProcess() as process:
+        with Progress(0):
+            source = open_source(model, entry or "", example_inputs, process)
+        result = Model(source, options, time.perf_counter() - start, find_inputs(model, target))
+        if input_shapes is not None:
+            shapes = parse_shapes(source.arguments, input_shapes)
+        elif is_static(source.arguments):
+            shapes = default_shapes(source.arguments, "give input_shapes")
+        else:
+            return result
+        # A warning passes over the frame of this function's wrapper too.
+        result._select(shapes, process, stacklevel=4)
     return result

@@ -15,9 +15,11 @@ from numpy.typing import ArrayLike
 
 from npu._arguments import choose_shapes, is_static
 from npu._arrays import Array
-from npu._core import Error, Program, Progress
+from npu._core import Error, Progress
 from npu._files import find_inputs
+from npu._interrupts import reports_lack_of_memory
 from npu._options import Schedule, TargetLike, check_schedule, load_target
+from npu._process import CompilerProcess, Mlir, ProcessPool
 from npu._rows import Point, Row, Sweep, check_any_ran
 from npu._source import open_source
 
@@ -34,34 +36,34 @@ _MAX_BYTES_SENT = 2**30
 class _Job:
     """All that a worker needs."""
 
-    name: bytes
-    bytecode: bytes
+    mlir: Mlir
     target: dict[str, Any]
     entry: str
     schedule: Schedule
 
-    def measure(self, point: Point) -> Row:
-        # An MLIR context frees nothing until it ends, so each point has its own.
-        executable = Program(self.bytecode, self.name).compile(
-            (),
-            target=load_target(self.target | point),
+    def measure(self, point: Point, process: CompilerProcess) -> Row:
+        target = load_target(self.target | point)
+        report, _ = process.request(
+            self.mlir,
+            "time",
+            target=target and target.to_json(),
             entry=self.entry,
-            timing_only=True,
             **self.schedule,
         )
         return {
             key: value
-            for key, value in json.loads(executable.report(0)).items()
+            for key, value in json.loads(report).items()
             if not isinstance(value, dict | list) and not key.endswith("_seconds")
         }
 
-    def run(self, points: Sequence[Point]) -> list[Row]:
+    def run(self, points: Sequence[Point], pool: ProcessPool | None) -> list[Row]:
         rows = []
-        for point in points:
-            try:
-                rows.append(self.measure(point))
-            except Error as error:
-                rows.append({"error": str(error).partition("\n")[0]})
+        with pool.borrow() if pool else CompilerProcess() as process:
+            for point in points:
+                try:
+                    rows.append(self.measure(point, process))
+                except Error as error:
+                    rows.append({"error": str(error).partition("\n")[0]})
         return rows
 
 
@@ -94,15 +96,16 @@ def _list_points(axes: Mapping[str, object], target: Mapping[str, Any]) -> list[
 
 
 def _run(
-    job: _Job, points: Sequence[Point], executor: Executor
+    job: _Job, points: Sequence[Point], executor: Executor, pool: ProcessPool
 ) -> Generator[tuple[int, Row], None, None]:
     """Yields the index and the outcome of each point, as they come."""
     is_local = isinstance(executor, ThreadPoolExecutor)
-    batch = 1 if is_local else math.ceil(len(points) * len(job.bytecode) / _MAX_BYTES_SENT)
+    batch = 1 if is_local else math.ceil(len(points) * len(job.mlir.contents) / _MAX_BYTES_SENT)
     starts = {}
     try:
         for start in range(0, len(points), batch):
-            starts[executor.submit(job.run, points[start : start + batch])] = start
+            task = points[start : start + batch]
+            starts[executor.submit(job.run, task, pool if is_local else None)] = start
         for future in as_completed(starts):
             yield from enumerate(future.result(), starts[future])
     finally:
@@ -110,6 +113,7 @@ def _run(
             future.cancel()
 
 
+@reports_lack_of_memory
 def sweep(
     model: "str | bytes | os.PathLike[str] | torch.nn.Module",
     target: TargetLike | None = None,
@@ -131,7 +135,7 @@ def sweep(
     Args:
         model, example_inputs, input_shapes, entry: As for `npu.compile`.
         target: Gives the keys that are no axes.
-        executor: Runs the points. By default, a thread for each core does.
+        executor: Runs the points. By default, a process for each core does.
         tile, layout, buffers, max_chain, fuse, host_fallback: The schedule options of all points.
         axes: The values of each key, as in `sram_bytes=[65536, 131072]`.
 
@@ -146,23 +150,32 @@ def sweep(
     from tqdm.auto import tqdm
 
     schedule = check_schedule(tile, layout, buffers, max_chain, fuse, host_fallback, remarks=False)
-    with Progress(0):
-        source = open_source(model, entry or "", example_inputs)
+    with Progress(0), CompilerProcess() as process:
+        source = open_source(model, entry or "", example_inputs, process)
         shapes = choose_shapes(source.arguments, input_shapes, "give input_shapes")
-        bytecode, keys = source.load(shapes).prepare(
-            () if is_static(source.arguments) else shapes, load_target(target), entry or ""
+        loaded = load_target(target)
+        keys, (bytecode,) = process.request(
+            source.load(shapes),
+            "prepare",
+            shapes=() if is_static(source.arguments) else shapes,
+            target=loaded and loaded.to_json(),
+            entry=entry or "",
         )
-    job = _Job(os.fsencode(source.name), bytecode, json.loads(keys), entry or "", schedule)
-    points = _list_points(axes, job.target)
-    # An empty function shows which totals there are, and whether the options are valid.
-    empty = _Job(b"npu.sweep", b"func.func @empty() { return }", {}, "", schedule)
-    blank = dict.fromkeys([*empty.measure({}), "error"])
+        job = _Job(
+            Mlir(os.fsencode(source.name), bytecode), json.loads(keys), entry or "", schedule
+        )
+        points = _list_points(axes, job.target)
+        # An empty function shows which totals there are, and whether the options are valid.
+        empty = _Job(Mlir(b"npu.sweep", b"func.func @empty() { return }"), {}, "", schedule)
+        blank = dict.fromkeys([*empty.measure({}, process), "error"])
 
     rows = [point | blank for point in points]
     with contextlib.ExitStack() as stack:
         if executor is None:
             executor = stack.enter_context(ThreadPoolExecutor(os.cpu_count()))
-        outcomes = stack.enter_context(contextlib.closing(_run(job, points, executor)))
+        # The pool closes first, so that the executor has no work to wait for.
+        pool = stack.enter_context(contextlib.closing(ProcessPool()))
+        outcomes = stack.enter_context(contextlib.closing(_run(job, points, executor, pool)))
         for index, outcome in tqdm(
             outcomes, total=len(points), unit="point", delay=2, leave=False, disable=None
         ):

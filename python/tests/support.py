@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,17 @@ ROOT = Path(__file__).resolve().parents[2]
 def npu_command(*arguments, **options):
     command = [sys.executable, "-P", "-m", "npu", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def run_script(*parts, **options):
+    """Runs Python code in a new interpreter, which must succeed, and returns what it printed."""
+    script = "".join(map(textwrap.dedent, parts))
+    command = [sys.executable, "-P", "-"]
+    result = subprocess.run(
+        command, input=script, capture_output=True, text=True, check=False, **options
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
 
 
 def random_array(shape, dtype=np.float32, seed=0):

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import math
 import re
 import threading
 import time
@@ -39,6 +40,14 @@ func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
 }"""
 
 
+class OnlyDlpack:
+    def __init__(self, array):
+        self._array = array
+
+    def __dlpack__(self, **options):
+        return self._array.__dlpack__(**options)
+
+
 @pytest.fixture(scope="module")
 def model():
     return npu.compile(subtraction("3x4xf32"))
@@ -55,8 +64,21 @@ def model():
         lambda x: np.frombuffer(b"\0" + x.tobytes(), np.float32, offset=1).reshape(3, 4),
         lambda x: list(x),
         memoryview,
+        OnlyDlpack,
+        lambda x: OnlyDlpack(np.asfortranarray(x)),
     ],
-    ids=["c", "fortran", "strided", "reversed", "big-endian", "unaligned", "list", "buffer"],
+    ids=[
+        "c",
+        "fortran",
+        "strided",
+        "reversed",
+        "big-endian",
+        "unaligned",
+        "list",
+        "buffer",
+        "dlpack",
+        "strided-dlpack",
+    ],
 )
 def test_takes_any_array(model, rearrange):
     a, b = random_array((3, 4)), np.broadcast_to(random_array(4, seed=1), (3, 4))
@@ -96,6 +118,40 @@ def test_wrong_inputs_name_the_argument(model):
         model(good)
     with pytest.raises(npu.Error, match="argument 1 cannot be made an array"):
         model(good, [[1], [1, 2]])
+
+
+@pytest.mark.filterwarnings("ignore::npu.CompileWarning")
+@pytest.mark.parametrize(
+    ("op", "types", "function"),
+    [
+        ("arith.truncf", ("f64", "f16"), lambda a: a),
+        ("arith.truncf", ("f32", "f16"), lambda a: a),
+        ("arith.truncf", ("f64", "bf16"), lambda a: a),
+        ("arith.extf", ("f16", "f64"), lambda a: a),
+        ("arith.sitofp", ("i64", "f16"), lambda a: a),
+        ("arith.uitofp", ("i64", "bf16"), lambda a: a),
+        ("arith.fptosi", ("f16", "i64"), lambda a: a),
+        ("arith.remf", ("f64", "f64", "f64"), np.fmod),
+        ("arith.remf", ("f16", "f16", "f16"), np.fmod),
+        ("math.fpowi", ("f32", "i32", "f32"), np.power),
+        ("math.fpowi", ("f64", "i32", "f64"), np.power),
+        ("math.erfc", ("f64", "f64"), np.vectorize(math.erfc)),
+    ],
+)
+def test_ops_that_may_call_a_routine(op, types, function):
+    dtypes = {"f64": np.float64, "f32": np.float32, "f16": np.float16, "i64": np.int64}
+    dtypes |= {"i32": np.int32, "bf16": ml_dtypes.bfloat16}
+    *operands, result = (f"tensor<3x{type_}>" for type_ in types)
+    names = ["%a", "%b"][: len(operands)]
+    model = npu.compile(f"""
+    func.func @main({", ".join(map(": ".join, zip(names, operands, strict=True)))}) -> {result} {{
+      %r = "{op}"({", ".join(names)}) : ({", ".join(operands)}) -> {result}
+      return %r : {result}
+    }}""")
+    values = [[1.5, 2.25, 7], [2, 3, 4]]
+    inputs = [np.array(each).astype(dtypes[t]) for each, t in zip(values, types[:-1], strict=False)]
+    expected = function(*inputs).astype(dtypes[types[-1]])
+    np.testing.assert_allclose(model(*inputs)[0].astype(float), expected.astype(float), atol=1e-6)
 
 
 def test_results_outlive_later_calls_and_the_model():
@@ -245,6 +301,11 @@ def test_each_thread_gets_its_own_error():
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(check, 50 * list(range(16, 128))))
+
+
+def test_an_error_of_a_run_quotes_the_source():
+    with pytest.raises(npu.Error, match=r"<text>:2:\d+: error: .*\n *func.func @main"):
+        npu.compile(subtraction("2xi4"))(np.int8([0, 99]), np.int8([0, 0]))
 
 
 def test_other_threads_run_during_a_call():

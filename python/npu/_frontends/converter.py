@@ -1,5 +1,6 @@
 """Runs a converter in a process of its own, where it may print, abort or crash."""
 
+import contextlib
 import importlib.metadata
 import os
 import pickle
@@ -12,7 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from npu._core import Error, Program
+from npu._core import OUT_OF_MEMORY, Error, Program
+from npu._interrupts import POLL_SECONDS, cleaning_up
 
 RESOURCES_SUFFIX = ".resources"
 """A job may leave the data of its resources in a second module, with this suffix."""
@@ -34,6 +36,25 @@ def summarize(text: str) -> str:
     )
 
 
+def _run_process(folder: str, job_file: Path, output: Path) -> tuple[int, str]:
+    """Returns its exit status and what it printed. It has ended, even if this is interrupted."""
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, job_file, output],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "TMPDIR": folder},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    log, _ = process.communicate(timeout=POLL_SECONDS)
+                    return process.returncode, log.decode(errors="replace")
+        finally:
+            process.kill()
+            process.wait()
+
+
 @dataclass(frozen=True)
 class Converter:
     distribution: str
@@ -45,22 +66,14 @@ class Converter:
 
     def run(self, name: str, job: Callable[[Path], None]) -> bytes:
         """Returns as bytecode the MLIR that `job`, which must pickle, writes to a given path."""
-        with tempfile.TemporaryDirectory(prefix="npu-") as folder:
+        with cleaning_up(), tempfile.TemporaryDirectory(prefix="npu-") as folder:
             output, job_file = Path(folder, "model.mlirbc"), Path(folder, "job.pickle")
             with job_file.open("wb") as file:
                 pickle.dump(job, file)
-            process = subprocess.run(
-                [sys.executable, "-P", "-m", __name__, job_file, output],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                check=False,
-            )
-            if process.returncode == 0:
+            status, log = _run_process(folder, job_file, output)
+            if status == 0:
                 return output.read_bytes()
-        log = process.stdout.decode(errors="replace").replace(folder + os.sep, "")
-        raise Error(self._explain(name, process.returncode, log))
+        raise Error(self._explain(name, status, log.replace(folder + os.sep, "")))
 
     def _explain(self, name: str, status: int, log: str) -> str:
         version = importlib.metadata.version(self.distribution)
@@ -84,6 +97,8 @@ def _work(job_file: Path, output: Path) -> None:
     try:
         with job_file.open("rb") as file:
             pickle.load(file)(output)
+    except MemoryError:
+        sys.exit(OUT_OF_MEMORY)
     except Exception as error:
         sys.exit(str(error) or repr(error))
     try:

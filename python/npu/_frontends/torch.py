@@ -151,7 +151,7 @@ class TorchModule:
             program, strided_layers = _export(module, inputs)
             names = program.graph_signature.user_inputs
             self._bytecode = _import(program)
-        except Error:
+        except (Error, MemoryError):
             raise
         except Exception as error:
             raise Error(f"cannot export '{self._name}': {summarize(str(error))}") from error
