@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from npu import _core, _files, _frontends, _sweep_command
 from npu._arguments import Shapes, choose_shapes
+from npu._interrupts import cleaning_up
 
 _USAGE = """\
 usage: npu COMMAND
@@ -84,7 +85,8 @@ def main() -> int:
         case ["sweep" | "convert" as command, *flags]:
             action = _sweep_command.run if command == "sweep" else _save_converted
             try:
-                action(_Parser(command), flags)
+                with cleaning_up():
+                    action(_Parser(command), flags)
             except _core.Error as error:
                 print(f"error: {error}", file=sys.stderr)
                 return 1
