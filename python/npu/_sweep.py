@@ -108,6 +108,11 @@ def _run(
             starts[executor.submit(job.run, task, pool if is_local else None)] = start
         for future in as_completed(starts):
             yield from enumerate(future.result(), starts[future])
+    except RuntimeError as error:
+        # Python says no more than this if there is no room for a thread's stack.
+        if "can't start new thread" in str(error):
+            raise MemoryError from error
+        raise
     finally:
         for future in starts:
             future.cancel()

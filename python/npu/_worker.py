@@ -65,7 +65,7 @@ def _perform(program: Any, action: str, options: dict[str, Any]) -> tuple[Any, S
 
 def _serve(core: Any) -> None:
     contents, program = b"", None
-    with open(0, "rb") as requests, open(0, "wb", closefd=False) as replies:
+    with open(0, "rb", closefd=False) as requests, open(0, "wb", closefd=False) as replies:
         while True:
             (name, action, options), blobs = receive(requests)
             if blobs:

@@ -1,9 +1,11 @@
 """Memory does not grow without end, and a lack of it is an `npu.Error`."""
 
+import os
+import resource
 import sys
 
 import pytest
-from support import run_script
+from support import npu_command, run_script
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -53,12 +55,13 @@ def test_compiling_for_new_shapes_takes_no_more_memory(is_resource):
 
 
 LARGE = "tensor<16384x16384xf32>"
+MEDIUM = "tensor<7168x7168xf32>"
 BROADCAST = f"""
   %e = tensor.empty() : {LARGE}
   %v = tensor.extract %x[%c0] : tensor<4xf32>
   %large = linalg.fill ins(%v : f32) outs(%e : {LARGE}) -> {LARGE}
 """
-# Each needs 1 GiB in a call.
+# Each needs 1 GiB in a call, but for the host op, which needs two blocks of 196 MiB.
 CALLS = {
     "result": (
         f"""func.func @main(%x: tensor<4xf32>) -> {LARGE} {{
@@ -89,9 +92,13 @@ CALLS = {
           %i = arith.index_cast %n : i32 to index
           %always = arith.cmpf oeq, %first, %first : f32
           %y = scf.if %always -> tensor<4xf32> {{
-            {BROADCAST}
-            %changed = tensor.insert %first into %large[%i, %i] : {LARGE}
-            %z = tensor.extract_slice %changed[%i, 0] [1, 4] [1, 1] : {LARGE} to tensor<4xf32>
+            %e = tensor.empty() : {MEDIUM}
+            %a = linalg.fill ins(%first : f32) outs(%e : {MEDIUM}) -> {MEDIUM}
+            %two = arith.addf %first, %first : f32
+            %d = tensor.insert %two into %a[%c0, %i] : {MEDIUM}
+            %b = linalg.transpose ins(%d : {MEDIUM}) outs(%e : {MEDIUM}) permutation = [1, 0]
+            %c = tensor.insert %first into %b[%i, %i] : {MEDIUM}
+            %z = tensor.extract_slice %c[%i, 0] [1, 4] [1, 1] : {MEDIUM} to tensor<4xf32>
             scf.yield %z : tensor<4xf32>
           }} else {{
             scf.yield %x : tensor<4xf32>
@@ -114,6 +121,8 @@ def test_a_call_without_memory_is_an_error(place):
                 model(x)
             except npu.Error as error:
                 print("out of memory" in str(error))
+        # The failed calls have given their memory back.
+        np.empty(150 << 20, np.uint8)
         print(other(x)[0].sum(), model.report["cycles"] > 0)
     """
     assert run_script(PREAMBLE, script) == 3 * "True\n" + "4.0 True\n"
@@ -158,6 +167,21 @@ def test_a_compilation_without_memory_is_an_error(headroom_mib):
     error, total = run_script(PREAMBLE, script).splitlines()
     assert error.startswith("out of memory")
     assert total == "4.0"
+
+
+def test_the_command_without_memory_gives_an_error(tmp_path):
+    (tmp_path / "model.mlir").write_text(CALLS["result"][0])
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    # NumPy would reserve memory for a thread on each core.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    result = npu_command(
+        "run", "model.mlir", "--target=large", cwd=tmp_path, env=environment, preexec_fn=limit
+    )
+    assert result.returncode == 1
+    assert result.stderr.startswith("error: out of memory")
 
 
 def test_timing_takes_no_memory_for_elided_weights():
