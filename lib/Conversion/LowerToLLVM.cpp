@@ -10,12 +10,14 @@
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -71,6 +73,29 @@ static void keepRank(RewriterBase &rewriter, InsertOp op) {
       rewriter, op.getLoc(), full->first, op.getSource(), full->second));
 }
 
+/// Returns the tensor that `value` is an update of, through any number of ops.
+static Value getFirstDestination(Value value) {
+  while (auto op = value.getDefiningOp<DestinationStyleOpInterface>())
+    value = op.getTiedOpOperand(cast<OpResult>(value))->get();
+  return value;
+}
+
+/// Bufferization lets a trip of `loop` overwrite the tensors that the last one
+/// yielded, even if two are one buffer or one is from outside. So each is
+/// copied, unless it is an update of the argument in its own position.
+static void separateYields(RewriterBase &rewriter, scf::WhileOp loop) {
+  rewriter.setInsertionPoint(loop.getYieldOp());
+  for (OpOperand &yielded : loop.getYieldOp()->getOpOperands()) {
+    auto type = dyn_cast<RankedTensorType>(yielded.get().getType());
+    auto argument = dyn_cast<BlockArgument>(getFirstDestination(yielded.get()));
+    if (!type || (argument && argument.getOwner() == loop.getAfterBody() &&
+                  argument.getArgNumber() == yielded.getOperandNumber()))
+      continue;
+    yielded.set(bufferization::AllocTensorOp::create(
+        rewriter, loop.getLoc(), type, /*dynamicSizes=*/{}, yielded.get()));
+  }
+}
+
 /// Rewrites `op` if bufferization would refuse it or get it wrong.
 static void prepareForBufferization(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
@@ -87,6 +112,7 @@ static void prepareForBufferization(RewriterBase &rewriter, Operation *op) {
       .Case([&](linalg::SoftmaxOp softmax) {
         rewriter.replaceOp(op, *softmax.decomposeOperation(rewriter));
       })
+      .Case([&](scf::WhileOp loop) { separateYields(rewriter, loop); })
       .Case<tensor::ExtractSliceOp, tensor::InsertSliceOp,
             tensor::ParallelInsertSliceOp>(
           [&](auto slice) { keepRank(rewriter, slice); });
@@ -246,7 +272,7 @@ struct LoadWholeElements
 };
 } // namespace
 
-void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
+void npu::addLLVMLowering(OpPassManager &passes) {
   passes.addPass(createClampIndicesPass());
   passes.addPass(std::make_unique<LowerTensors>());
   passes.addPass(createStopLoopsPass());
@@ -255,7 +281,7 @@ void npu::addLLVMLowering(OpPassManager &passes, bool useLibm) {
       {/*includeApplyRescale=*/true, /*use32Bit=*/false}));
   passes.addPass(math::createMathExtendToSupportedTypes({{}, "f32"}));
   passes.addPass(std::make_unique<KeepRoundings>());
-  passes.addPass(createExpandMathPass({useLibm}));
+  passes.addPass(createExpandMathPass());
   passes.addPass(createConvertMathToFuncs());
   // Only some processors can round to bf16, and those flush denormals.
   passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));

@@ -253,3 +253,22 @@ func.func @calls_in_a_body(%x: tensor<2xi32>) -> tensor<2xi32> {
   }
   return %y : tensor<2xi32>
 }
+
+// A loop that yields one tensor twice does not overwrite the one with the other.
+// GIVEN i32(1, 2), i32(3, 5)
+// GIVES i32(6, 10), i32(3, 5)
+func.func @one_tensor_yielded_twice(%x: tensor<2xi32>, %y: tensor<2xi32>) -> (tensor<2xi32>, tensor<2xi32>) {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %three = arith.constant 3 : i32
+  %r:3 = scf.while (%i = %zero, %a = %x, %b = %y) : (i32, tensor<2xi32>, tensor<2xi32>) -> (i32, tensor<2xi32>, tensor<2xi32>) {
+    %more = arith.cmpi slt, %i, %three : i32
+    %twice = arith.addi %a, %a : tensor<2xi32>
+    %next = arith.addi %i, %one : i32
+    scf.condition(%more) %next, %twice, %b : i32, tensor<2xi32>, tensor<2xi32>
+  } do {
+  ^bb0(%i: i32, %a: tensor<2xi32>, %b: tensor<2xi32>):
+    scf.yield %i, %b, %b : i32, tensor<2xi32>, tensor<2xi32>
+  }
+  return %r#1, %r#2 : tensor<2xi32>, tensor<2xi32>
+}

@@ -30,8 +30,8 @@ std::unique_ptr<mlir::Pass> createStopLoopsPass();
 
 /// Adds upstream's plain lowering of a module of such functions, of kernels and
 /// of the host's own functions, to the LLVM dialect. Transcendentals become
-/// polynomials, or with `useLibm` calls of the C library.
-void addLLVMLowering(mlir::OpPassManager &passes, bool useLibm = false);
+/// polynomials.
+void addLLVMLowering(mlir::OpPassManager &passes);
 
 } // namespace npu
 

@@ -104,8 +104,8 @@ def GuardOpsPass : Pass<"npu-guard-ops"> {
     shift by the width or more shifts out every bit. A conversion of a float to
     an integer saturates, and gives 0 for NaN; one to fewer than 32 bits goes
     through i32, and then wraps around. Poison is 0, and the flags that promise
-    exactness, no overflow or fast math are dropped. Kernels, host ops and the
-    reference thus agree on every processor, and no data can crash them.
+    exactness, no overflow or fast math are dropped. Kernels and host ops thus
+    agree on every processor, and no data can crash them.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::LLVM::LLVMDialect"];
 }
