@@ -175,7 +175,7 @@ LogicalResult Model::run(ArrayRef<const void *> arguments,
            << "the model has " << signature.getNumResults()
            << " results, but got room for " << results.size();
 
-  for (auto [index, type, data] :
+  for (const auto &[index, type, data] :
        llvm::enumerate(signature.getInputs(), arguments)) {
     if (auto found = findOutOfRange(type, data)) {
       std::lock_guard lock(mutex);

@@ -66,7 +66,8 @@ void npu::buildScheduling(OpPassManager &passes, const PipelineOptions &options,
   flat.addPass(createSchedulePass());
   flat.addPass(createOverlapPass({/*serial=*/options.buffers == 1}));
   flat.addPass(createChainDmaPass({options.maxChain}));
-  passes.addPass(createConvertNPUToRuntimePass({.dryRun = purpose == Purpose::HandOver}));
+  passes.addPass(
+      createConvertNPUToRuntimePass({.dryRun = purpose == Purpose::HandOver}));
 }
 
 void npu::buildOffloadPipeline(OpPassManager &passes,

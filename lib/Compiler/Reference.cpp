@@ -38,7 +38,7 @@ npu::compareWithReference(func::FuncOp function, ArrayRef<Tensor> arguments,
       reference::run(function, std::move(inputs));
   if (failed(expected))
     return failure();
-  for (auto [index, tensor, array] : llvm::enumerate(results, *expected))
+  for (const auto &[index, tensor, array] : llvm::enumerate(results, *expected))
     if (llvm::Error error = compareWithArray(tensor, array))
       return std::optional(Difference{index, llvm::toString(std::move(error))});
   return std::optional<Difference>();

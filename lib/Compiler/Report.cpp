@@ -262,7 +262,7 @@ void Report::writeTable(raw_ostream &os) const {
     for (auto [width, cell] : llvm::zip_equal(widths, row))
       width = std::max(width, cell.size());
   for (const std::vector<std::string> &row : rows) {
-    for (auto [column, cell, width] : llvm::enumerate(row, widths))
+    for (const auto &[column, cell, width] : llvm::enumerate(row, widths))
       os << (column ? "  " : "")
          << (column < kNumTextColumns ? llvm::left_justify(cell, width)
                                       : llvm::right_justify(cell, width));

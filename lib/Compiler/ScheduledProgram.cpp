@@ -71,7 +71,8 @@ ScheduledProgram::schedule(OwningOpRef<ModuleOp> prepared,
                            const PipelineOptions &options,
                            bool computesValues) {
   if (failed(runPasses(*prepared, [&](OpPassManager &passes) {
-        buildScheduling(passes, options, computesValues ? Purpose::Simulate : Purpose::Time);
+        buildScheduling(passes, options,
+                        computesValues ? Purpose::Simulate : Purpose::Time);
       })))
     return failure();
   FailureOr<LLVM::LLVMFuncOp> entry = selectEntry(*prepared, options.entry);

@@ -127,7 +127,7 @@ FailureOr<Footprint> Footprint::of(Value buffer) {
     int &found = footprint.rootDims.emplace_back(-1);
     if (extent <= 1 || !stride)
       continue;
-    for (auto [dim, size, step, last] :
+    for (const auto &[dim, size, step, last] :
          llvm::enumerate(root.getShape(), steps, footprint.last)) {
       if (stride % step || last + (extent - 1) * (stride / step) >= size)
         continue;

@@ -49,7 +49,8 @@ struct StaticWindow {
   explicit StaticWindow(const Window &window)
       : elementBytes(getElementBytes(window.getType().getElementType())),
         strides(getStrides(window.getType())) {
-    for (auto [index, dim, stride] : llvm::enumerate(window.dims, strides)) {
+    for (const auto &[index, dim, stride] :
+         llvm::enumerate(window.dims, strides)) {
       stride *= elementBytes;
       sizes.push_back(dim.size.getConstant());
       if (int64_t(index) != window.wrapDim)

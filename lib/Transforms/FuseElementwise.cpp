@@ -165,8 +165,9 @@ static RewritePatternSet getFusionPatterns(MLIRContext *context,
                {"DeduplicateAndRemoveDeadOperandsAndResults",
                 "FoldFillWithGenericOp",
                 "FoldWithProducerReshapeOpByCollapsing",
-                "FoldWithProducerReshapeOpByExpansion", "FuseAssertingProducer", "FuseElementwiseOps",
-                "MoveInitOperandsToInput", "RemoveOutsDependency"});
+                "FoldWithProducerReshapeOpByExpansion", "FuseAssertingProducer",
+                "FuseElementwiseOps", "MoveInitOperandsToInput",
+                "RemoveOutsDependency"});
   patterns.add(inlineConstantInput);
   addReshapeMerging(patterns);
   addSafeFolding(patterns);

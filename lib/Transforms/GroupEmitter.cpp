@@ -131,7 +131,7 @@ LogicalResult npu::emitGroup(GroupOp op, ArrayRef<LayerModel> layers,
   OpBuilder builder(op);
   std::vector<LayerEmitter> emitters;
   emitters.reserve(layers.size());
-  for (auto [index, model, plan] : llvm::enumerate(layers, plans))
+  for (const auto &[index, model, plan] : llvm::enumerate(layers, plans))
     emitters.emplace_back(builder, model, plan, firstRow + index, target);
   shareAccumulators(builder, op.getLoc(), emitters);
   for (auto &[tensor, own] : rings) {

@@ -25,7 +25,7 @@ using namespace mlir;
 
 static bool isWrittenIrregularly(linalg::LinalgOp op, OpOperand &init) {
   AffineMap map = op.getMatchingIndexingMap(&init);
-  for (auto [loop, iterator, extent] :
+  for (const auto &[loop, iterator, extent] :
        llvm::enumerate(op.getIteratorTypesArray(), op.getStaticLoopRanges()))
     if (iterator == utils::IteratorType::parallel && extent != 1 &&
         !map.isFunctionOfDim(loop))

@@ -138,7 +138,7 @@ FailureOr<int> ModelBuilder::addOperand(ComputeOpInterface command,
   operand.offsetBytes = position.offsetBytes;
   operand.isConstant = position.root.getDefiningOp<npu::ConstantOp>();
   operand.isInSram = !isLocal && isInSram(type);
-  for (auto [i, size, stride] :
+  for (const auto &[i, size, stride] :
        llvm::enumerate(type.getShape(), getStrides(type))) {
     OperandDim &dim = operand.dims.emplace_back();
     dim.slide.extent = size;

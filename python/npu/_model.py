@@ -54,7 +54,11 @@ class Model:
     """
 
     def __init__(
-        self, source: Source, options: Mapping[str, Any], read_seconds: float, inputs: Sequence[bytes]
+        self,
+        source: Source,
+        options: Mapping[str, Any],
+        read_seconds: float,
+        inputs: Sequence[bytes],
     ) -> None:
         self._inputs = inputs
         self._arguments = source.arguments

@@ -12,8 +12,8 @@
 
 #include "npu/Conversion/Passes.h"
 #include "npu/Dialect/Buffers.h"
-#include "npu/Transforms/Decisions.h"
 #include "npu/Dialect/ScalarBody.h"
+#include "npu/Transforms/Decisions.h"
 #include "npu/Transforms/Transforms.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -283,7 +283,7 @@ void LoopMatcher::absorbPadding() {
   if (!pad || !getConstantPadding(pad) || match.axes.empty() ||
       !pad.getSourceType().getNumElements())
     return;
-  for (auto [dim, low, high] :
+  for (const auto &[dim, low, high] :
        llvm::enumerate(pad.getStaticLow(), pad.getStaticHigh()))
     if ((low || high) &&
         llvm::none_of(match.axes, [dim = dim](MatchedAxis axis) {

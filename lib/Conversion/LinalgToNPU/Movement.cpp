@@ -147,7 +147,7 @@ bool Box::intersects(const Box &other) const {
 static Assembly getAssembly(tensor::PadOp pad) {
   Assembly assembly;
   Box box = Box::getWhole(pad.getResultType().getShape());
-  for (auto [dim, low, size, high] :
+  for (const auto &[dim, low, size, high] :
        llvm::enumerate(pad.getStaticLow(), pad.getSourceType().getShape(),
                        pad.getStaticHigh())) {
     for (auto border : {std::pair(int64_t{0}, low), {low + size, high}}) {
