@@ -183,7 +183,8 @@ public:
   void setStopToken(const std::stop_token &token) {
     onStop.reset();
     stop = 0;
-    onStop.emplace(token, [this] { std::atomic_ref(stop).store(1); });
+    onStop = std::make_unique<StopCallback>(
+        token, [this] { std::atomic_ref(stop).store(1); });
   }
 
   /// Adapts a member function to an entry of the driver.
@@ -290,7 +291,8 @@ private:
   bool hasFailedAssertion = false;
   /// A plain integer, since the code of host ops reads it too.
   uint32_t stop = 0;
-  std::optional<std::stop_callback<std::function<void()>>> onStop;
+  using StopCallback = std::stop_callback<std::function<void()>>;
+  std::unique_ptr<StopCallback> onStop;
   /// Present while a run is shuffled.
   std::optional<Shuffler> shuffler;
   std::optional<uint64_t> checkedFingerprint;

@@ -7,8 +7,7 @@
 // RUN: npu-run %s --check --entry=indices --output=%t.0.npy --output=%t.1.npy
 // RUN: %show %t.0.npy %t.1.npy | FileCheck %s --check-prefix=INDICES
 
-// What MLIR leaves undefined has the values that docs/numerics.md gives. The
-// reference shares the step that sees to this, so they are spelt out.
+// What MLIR leaves undefined has the values that docs/numerics.md gives.
 
 // TO_INTEGER: [0, 2147483647, -2147483648, 300, -1]
 // TO_INTEGER-NEXT: [0, -1, 0, 44, -1]

@@ -10,8 +10,7 @@
 // RUN: not npu-run %s --entry=dynamic --input-shape=5 --input-shape=4x4 2>&1 | FileCheck %s --check-prefix=MISFIT
 
 // Elements that an op does not write keep the values of its init, and those that
-// it writes several times are written in order. The reference shares the step
-// that sees to this, so the values are spelt out.
+// it writes several times are written in order.
 
 #diagonal = {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i, i)>], iterator_types = ["parallel"]}
 #rows = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>]
