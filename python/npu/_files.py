@@ -36,9 +36,9 @@ def check_outputs(outputs: Sequence[bytes], inputs: Sequence[bytes]) -> None:
     check_paths(outputs, [*inputs, *(part for path in inputs for part in list_parts(path))])
 
 
-def save(path: str | os.PathLike[str], text: str, inputs: Sequence[bytes]) -> None:
+def save(path: str | os.PathLike[str], contents: bytes, inputs: Sequence[bytes]) -> None:
     output = os.fsencode(path)
     if not output:
         raise Error("the path to save to is empty; name a file")
     check_outputs([output], inputs)
-    write_files([(output, text.encode())])
+    write_files([(output, contents)])

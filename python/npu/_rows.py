@@ -82,7 +82,7 @@ class Sweep(list[Row]):
         return text.getvalue()
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
-        save(path, self.to_csv(), self._inputs)
+        save(path, self.to_csv().encode(), self._inputs)
 
     def plot(self, total: str = "cycles") -> "Figure":
         """Draws `total` against the first axis, with the Pareto front. Needs the `plot` extra."""
