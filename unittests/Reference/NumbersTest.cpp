@@ -6,6 +6,8 @@
 
 #include "Reference/Numbers.h"
 
+#include "llvm/ADT/APFloat.h"
+
 #include <gtest/gtest.h>
 
 using namespace mlir;
