@@ -36,7 +36,8 @@ def precompile_headers(clang: str, commands: list[dict[str, str]]) -> None:
         if by_gcc.suffix != ".gch" or is_newer(by_clang, by_gcc):
             continue
         words = shlex.split(entry["command"])
-        flags = words[1 : words.index("-include")]
+        # CMake's header calls itself a system header, which Clang ignores in a main file.
+        flags = [*words[1 : words.index("-include")], "-Wno-pragma-system-header-outside-header"]
         subprocess.run([clang, *flags, by_gcc.with_suffix(""), "-o", by_clang], check=True)
 
 
